@@ -1,0 +1,41 @@
+"""The `treeprune` command: its subcommands, and how errors reach the user."""
+
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from treeprune import InputError, TreepruneError, __version__
+from treeprune.cli import data, report, reproduce, score, train
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+_PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
+app.command(context_settings=_PASS_THROUGH, add_help_option=False)(train.train)
+app.command()(reproduce.reproduce)
+app.command()(report.report)
+app.command()(score.score)
+app.add_typer(data.app, name="data")
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Shorten text by pruning its parse tree."""
+    if version or context.invoked_subcommand is None:
+        typer.echo(f"treeprune {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main() -> None:
+    log = logging.getLogger("treeprune")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        app(prog_name="treeprune")
+    except TreepruneError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

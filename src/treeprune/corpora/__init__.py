@@ -1,0 +1,1 @@
+"""Corpora: readers, alignment, splits and downloads."""

@@ -1,0 +1,36 @@
+"""A corpus as training sees it."""
+
+from dataclasses import dataclass
+from itertools import compress
+
+from treeprune.trees.tree import Tree
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A sentence with one annotator's compression, as a choice for each word of its tree."""
+
+    id: str
+    tree: Tree
+    keep: tuple[bool, ...]
+
+    @property
+    def source(self) -> list[str]:
+        return self.tree.words()
+
+    @property
+    def reference(self) -> list[str]:
+        return list(compress(self.source, self.keep))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    title: str
+    """The name in tables, such as CLSpoken2."""
+    train: tuple[Example, ...]
+    validation: tuple[Example, ...]
+    test: tuple[Example, ...]
+    parser: str
+    """Where the trees came from: `given`, or a parser's name."""
+    checksum: str
+    """SHA-256 over the three splits' ids, words and references. Trees are not part of it."""

@@ -1,0 +1,1 @@
+"""Training with Lightning, Hydra and W&B, and the paper's protocol."""

@@ -1,0 +1,1 @@
+"""The tree type and its file formats."""

@@ -1,0 +1,42 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_environment(tmp_path_factory):
+    """Keep the tests away from the developer's corpora, cache and W&B account."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("WANDB_", "TREEPRUNE_"))]:
+            patch.delenv(name)
+        patch.setenv("TREEPRUNE_CACHE", str(home / "cache"))
+        patch.setenv("NETRC", str(home / "netrc"))
+        for name in ("CONFIG", "CACHE", "DATA"):
+            patch.setenv(f"WANDB_{name}_DIR", str(home / name.lower()))
+        patch.setenv("OMP_NUM_THREADS", "1")
+        yield
+
+
+@pytest.fixture
+def treeprune(tmp_path):
+    """Run the real command in an empty folder."""
+
+    def run(*arguments, stdin=None, env=None):
+        return subprocess.run(
+            [sys.executable, "-m", "treeprune", *map(str, arguments)],
+            cwd=tmp_path,
+            env=os.environ | (env or {}),
+            input=stdin or "",
+            capture_output=True,
+            encoding="utf-8",
+            check=False,
+        )
+
+    return run
