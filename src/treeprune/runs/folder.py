@@ -1,0 +1,221 @@
+"""Write and read a run folder. docs/formats.md describes its files."""
+
+import platform
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from importlib import metadata
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import TypeAdapter, ValidationError
+
+from treeprune.evaluation.metrics import selection_key
+from treeprune.files.errors import InputError, place
+from treeprune.files.records import read_json
+from treeprune.files.text import read_text
+from treeprune.files.writing import write_json, write_jsonl
+
+FORMAT_VERSION = 1
+SPLITS = ("validation", "test")
+CONFIG = "config.yaml"
+SUMMARY = "summary.json"
+FAILURE = "failure.json"
+REFERENCES = "references.jsonl"
+METRICS = "metrics.json"
+PREDICTIONS = "predictions.jsonl"
+
+Metrics = dict[str, float]
+Spread = dict[str, dict[str, float]]
+"""{metric: {"mean": …, "std": …}}"""
+Baselines = dict[str, dict[str, Metrics]]
+"""{"copy" or "first_words": {split: metrics}}"""
+
+_PACKAGES = ("treeprune", "torch", "pytorch-lightning", "hydra-core", "wandb", "gensim", "numpy")
+_BOOKKEEPING_KEYS = ("seed", "seeds", "output_dir", "logger")
+_NEEDED_TO_SELECT = ("t", "compression_rate", "gold_compression_rate")
+_REMEDY = "Restore the file, or delete this run's folder and train it again."
+
+Shape = TypeVar("Shape")
+
+
+@dataclass(frozen=True)
+class SeedResult:
+    """One seed's metrics at its best epoch, and its curves with one entry an epoch."""
+
+    seed: int
+    best_epoch: int
+    validation: Metrics
+    test: Metrics
+    history: list[Metrics]
+
+
+@dataclass(frozen=True)
+class CorpusFacts:
+    title: str
+    sentences: dict[str, int]
+    """By split."""
+    tags: int
+    words: int
+    vector_size: int
+    unknown_word_share: float
+    """Percent of the test tokens."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run."""
+
+    path: Path
+    config: dict[str, Any]
+    seeds: tuple[SeedResult, ...]
+    corpus: CorpusFacts
+    baselines: Baselines
+    parser: str
+    data_checksum: str
+
+    @property
+    def best_seed(self) -> SeedResult:
+        return max(self.seeds, key=lambda result: selection_key(result.validation))
+
+
+@dataclass(frozen=True)
+class _Summary:
+    format_version: int
+    seeds: list[int]
+    corpus: CorpusFacts
+    baselines: Baselines
+    parser: str
+    data_checksum: str
+
+
+def seed_folder(run: Path, seed: int) -> Path:
+    return run / f"seed_{seed}"
+
+
+def write_seed(run: Path, result: SeedResult, predictions: Iterable[Mapping[str, Any]]) -> None:
+    folder = seed_folder(run, result.seed)
+    write_jsonl(folder / PREDICTIONS, predictions)
+    write_json(folder / METRICS, asdict(result))
+
+
+def write_references(run: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    """Keep the test rows with the run, so that reporting and scoring need no corpus."""
+    write_jsonl(run / REFERENCES, rows)
+
+
+def write_summary(
+    run: Path,
+    *,
+    seeds: Sequence[SeedResult],
+    corpus: CorpusFacts,
+    data_checksum: str,
+    parser: str,
+    baselines: Baselines,
+) -> None:
+    """Mark the run as finished. Call this last."""
+    numbers = [result.seed for result in seeds]
+    summary = _Summary(FORMAT_VERSION, numbers, corpus, baselines, parser, data_checksum)
+    spreads = {split: spread(seeds, split) for split in SPLITS}
+    write_json(run / SUMMARY, asdict(summary) | {"versions": _versions()} | spreads)
+    (run / FAILURE).unlink(missing_ok=True)
+
+
+def write_failure(run: Path, message: str) -> None:
+    write_json(run / FAILURE, {"message": message})
+
+
+def read_failure(run: Path) -> str | None:
+    """Why the run failed, if it did."""
+    path = run / FAILURE
+    return _checked(dict[str, str], read_json(path), path).get("message") if path.exists() else None
+
+
+def is_finished(run: Path) -> bool:
+    return (run / SUMMARY).is_file()
+
+
+def spread(seeds: Sequence[SeedResult], split: str) -> Spread:
+    """Mean and sample deviation of each metric that all seeds have. One seed deviates by 0."""
+    rows: list[Metrics] = [getattr(result, split) for result in seeds]
+    shared = [name for name in rows[0] if all(name in row for row in rows)]
+    columns = {name: [row[name] for row in rows] for name in shared}
+    return {
+        name: {"mean": fmean(values), "std": stdev(values) if len(values) > 1 else 0.0}
+        for name, values in columns.items()
+    }
+
+
+def configuration(config: Mapping[str, Any]) -> dict[str, Any]:
+    """The config less the keys that do not change what a seed computes."""
+    kept = {key: value for key, value in config.items() if key not in _BOOKKEEPING_KEYS}
+    if isinstance(trainer := kept.get("trainer"), Mapping):
+        kept["trainer"] = {key: value for key, value in trainer.items() if key == "max_epochs"}
+    return kept
+
+
+def read_config(run: Path) -> dict[str, Any]:
+    path = run / CONFIG
+    try:
+        config = yaml.safe_load(read_text(path))
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = place(path, mark.line + 1) if mark else path
+        raise InputError(f"{where}: this is not valid YAML. {_REMEDY}") from error
+    return _checked(dict[str, Any], config, path)
+
+
+def read_run(run: Path) -> Run:
+    if not is_finished(run):
+        raise InputError(f"{run} is not a finished run: it has no {SUMMARY}. Train it to the end.")
+    summary = _read_summary(run / SUMMARY)
+    return Run(
+        path=run,
+        config=read_config(run),
+        seeds=tuple(_read_seed(seed_folder(run, seed) / METRICS) for seed in summary.seeds),
+        corpus=summary.corpus,
+        baselines=summary.baselines,
+        parser=summary.parser,
+        data_checksum=summary.data_checksum,
+    )
+
+
+def _read_summary(path: Path) -> _Summary:
+    content = read_json(path)
+    version = content.get("format_version") if isinstance(content, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this treeprune reads up to "
+            f"{FORMAT_VERSION}. Upgrade treeprune."
+        )
+    summary = _checked(_Summary, content, path)
+    if not summary.seeds:
+        raise InputError(f"{path} is damaged: it lists no seeds. {_REMEDY}")
+    return summary
+
+
+def _read_seed(path: Path) -> SeedResult:
+    result = _checked(SeedResult, read_json(path), path)
+    if missing := [name for name in _NEEDED_TO_SELECT if name not in result.validation]:
+        raise InputError(f"{path} is damaged: validation.{missing[0]} is missing. {_REMEDY}")
+    return result
+
+
+def _checked(shape: type[Shape], content: object, path: Path) -> Shape:
+    try:
+        return TypeAdapter(shape).validate_python(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"])) or "its content"
+        fault = "is missing" if first["type"] == "missing" else "is of the wrong kind"
+        raise InputError(f"{path} is damaged: {field} {fault}. {_REMEDY}") from error
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    return versions
