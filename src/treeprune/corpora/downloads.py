@@ -1,0 +1,69 @@
+"""Public corpus files: from TREEPRUNE_DATA, else from the cache, else downloaded."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+from treeprune.files.errors import InputError
+from treeprune.files.locations import cache_folder, cached, data_folder, packaged
+from treeprune.files.records import read_json
+
+log = logging.getLogger(__name__)
+
+_TIMEOUT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class PublicFile:
+    name: str
+    """Its path under TREEPRUNE_DATA."""
+    url: str
+    sha256: str
+
+    def find(self) -> Path | None:
+        """The copy on this machine, if there is one."""
+        folder = data_folder()
+        if folder is not None and not folder.is_dir():
+            raise InputError(f"TREEPRUNE_DATA is {folder}, which is no folder. Mend or unset it.")
+        places = [folder / self.name] if folder else []
+        places.append(cache_folder() / self._name_in_cache)
+        return next((path for path in places if path.exists()), None)
+
+    def fetch(self) -> Path:
+        return self.find() or cached(self._name_in_cache, self._download)
+
+    @property
+    def _name_in_cache(self) -> str:
+        return f"corpora/{self.sha256[:12]}/{Path(self.name).name}"
+
+    def _download(self, target: Path) -> None:
+        import pooch  # It brings in requests, which a run on local files never needs.
+
+        log.info("Downloading %s", self.url)
+        pooch.get_logger().setLevel(logging.WARNING)
+        try:
+            pooch.retrieve(
+                self.url,
+                known_hash=f"sha256:{self.sha256}",
+                fname=target.name,
+                path=target.parent,
+                downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS),
+            )
+        except OSError as error:
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            cause = f"HTTP {status}" if status else error.strerror or "the connection failed"
+            raise self._failure(cause) from error
+        except ValueError as error:
+            raise self._failure("what arrived has the wrong checksum") from error
+
+    def _failure(self, cause: str) -> InputError:
+        folder = data_folder()
+        target = folder / self.name if folder else f"DIR/{self.name}, then set TREEPRUNE_DATA=DIR"
+        return InputError(
+            f"Cannot download {self.name}: {cause}. Get {self.url} and put it at {target}."
+        )
+
+
+def public_file(name: str) -> PublicFile:
+    """Look up a file's pinned address and checksum."""
+    return PublicFile(name, **read_json(packaged("data") / "downloads.json")[name])

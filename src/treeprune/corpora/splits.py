@@ -1,0 +1,94 @@
+"""Ways to put each row in the training, validation or test split."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from treeprune.corpora.rows import Row, bare_name
+from treeprune.files.errors import InputError
+from treeprune.files.locations import fingerprint
+
+log = logging.getLogger(__name__)
+
+SPLITS = ("train", "validation", "test")
+_SPELLINGS = {split: split for split in SPLITS} | {
+    "training": "train",
+    "dev": "validation",
+    "val": "validation",
+    "valid": "validation",
+}
+_SENTENCE_NUMBER = re.compile(r"(?<=.)\.\d+$")
+_ROW_FILE = re.compile(r"[^.].*\.(jsonl|ndjson|json)(\.gz|\.xz)?", re.IGNORECASE)
+
+
+def document_of(row: Row) -> str:
+    """A row's id less its last `.n`."""
+    return _SENTENCE_NUMBER.sub("", row.id)
+
+
+def split_by_field(rows: Sequence[Row]) -> list[str]:
+    splits = []
+    for row in rows:
+        split = _SPELLINGS.get((row.split or "").strip().lower())
+        if split is None:
+            found = "missing" if row.split is None else repr(row.split)
+            raise InputError(
+                f'{row.place}: "split" is {found}. Set it to train, validation or test '
+                "in every row, or in none."
+            )
+        splits.append(split)
+    return splits
+
+
+def split_by_list(rows: Sequence[Row], documents: Mapping[str, Sequence[str]]) -> list[str]:
+    """Follow a list of documents for each split."""
+    split_of = {document: split for split in SPLITS for document in documents[split]}
+    for row in rows:
+        if document_of(row) not in split_of:
+            raise InputError(
+                f'{row.place}: "{row.id}" is from no document of this corpus. '
+                "Restore the published file, or use corpus=custom."
+            )
+    return [split_of[document_of(row)] for row in rows]
+
+
+def split_by_hash(rows: Sequence[Row]) -> list[str]:
+    """Hold out a tenth of the documents twice, whatever the order of the rows.
+
+    Where the ids name too few documents, equal sentences stay together instead.
+    """
+    groups, unit = [document_of(row) for row in rows], "document"
+    if len(set(groups)) < len(SPLITS) or groups == [row.id for row in rows]:
+        groups, unit = [" ".join(row.text.split()) for row in rows], "sentence"
+    ordered = sorted(set(groups), key=fingerprint)
+    held_out = max(1, round(len(ordered) / 10))
+    split_of = dict.fromkeys(ordered[:held_out], "test")
+    split_of |= dict.fromkeys(ordered[held_out : 2 * held_out], "validation")
+    log.info("The rows name no split, so they are split 80/10/10 by %s.", unit)
+    return [split_of.get(group, "train") for group in groups]
+
+
+def split_of_file(path: Path) -> str | None:
+    """The split that a file's name stands for, such as validation for dev.jsonl."""
+    return _SPELLINGS.get(bare_name(path).lower())
+
+
+def split_files(folder: Path) -> list[Path]:
+    """Find a folder's file for each split."""
+    try:
+        paths = sorted(path for path in folder.iterdir() if _ROW_FILE.fullmatch(path.name))
+    except OSError as error:
+        raise InputError(f"Cannot read {folder}: {error.strerror}.") from error
+    files = []
+    for split in SPLITS:
+        found = [path for path in paths if split_of_file(path) == split]
+        if not found:
+            raise InputError(
+                f"{folder} has no {split}.jsonl. Add it, or set corpus.path to a single file."
+            )
+        if len(found) > 1:
+            names = " and ".join(path.name for path in found)
+            raise InputError(f"{folder} has {names} for the {split} split. Keep one of them.")
+        files += found
+    return files

@@ -1,0 +1,100 @@
+"""JSON files, and rows that remember where they came from."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from treeprune.files.errors import InputError, place
+from treeprune.files.text import read_lines, read_text
+
+_DECODER = json.JSONDecoder()
+_SPACE = re.compile(r"[\s\ufeff]*")
+_BETWEEN_ROWS = re.compile(r"\s*,?\s*")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    fields: dict[str, Any]
+    place: str
+    """The file and line, as a message about this row starts."""
+
+
+def read_json(path: Path) -> Any:
+    return _only_value(read_text(path), str(path), first_line=1)
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    """Read JSON Lines, which are streamed, a JSON array, or a run of indented objects."""
+    return parse_records(read_lines(path), str(path))
+
+
+def parse_records(lines: Iterable[str], name: str) -> Iterator[Record]:
+    for line, value in _values(iter(lines), name):
+        if not isinstance(value, dict):
+            raise InputError(
+                f'{place(name, line)}: a row must be a JSON object, such as {{"text": "..."}}.'
+            )
+        yield Record(value, place(name, line))
+
+
+def _values(lines: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
+    is_first = True
+    for number, line in enumerate(lines, start=1):
+        if _SPACE.fullmatch(line):
+            continue
+        if is_first and (line.lstrip().startswith("[") or line.strip() == "{"):
+            yield from _spread_values("\n".join(chain([line], lines)), name, first_line=number)
+            return
+        is_first = False
+        yield number, _only_value(line, name, first_line=number)
+
+
+def _spread_values(text: str, name: str, *, first_line: int) -> Iterator[tuple[int, Any]]:
+    """Decode rows that may span lines one by one, so that each keeps its line number."""
+    text = text.strip()
+    is_array = text.startswith("[")
+    closing = "]" if is_array else ""
+    line, counted = first_line, 0
+    position = _skip(_SPACE, text, len(closing))
+    while text[position : position + 2] != closing:
+        line, counted = line + text.count("\n", counted, position), position
+        value, end = _value_at(text, position, name, first_line=first_line)
+        yield line, value
+        position = _skip(_BETWEEN_ROWS, text, end)
+
+
+def _only_value(text: str, name: str, *, first_line: int) -> Any:
+    value, end = _value_at(text, _skip(_SPACE, text, 0), name, first_line=first_line)
+    end = _skip(_SPACE, text, end)
+    if end < len(text):
+        where = place(name, first_line + text.count("\n", 0, end))
+        raise InputError(
+            f'{where}: "{text[end : end + 20].splitlines()[0]}" follows a complete JSON value. '
+            "Remove it, or give it its own row."
+        )
+    return value
+
+
+def _value_at(text: str, start: int, name: str, *, first_line: int) -> tuple[Any, int]:
+    try:
+        return _DECODER.raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise InputError(
+            f"{place(name, first_line + error.lineno - 1)}: not valid JSON "
+            f"({cause}, column {error.colno}). Mend the line; it may be cut off."
+        ) from error
+    except (RecursionError, ValueError) as error:
+        where = place(name, first_line + text.count("\n", 0, start))
+        raise InputError(
+            f"{where}: the JSON is nested too deeply or holds too long a number. Simplify it."
+        ) from error
+
+
+def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
+    match = pattern.match(text, position)
+    return match.end() if match else position

@@ -1,0 +1,148 @@
+"""The one place that opens, unpacks and decodes a text file."""
+
+import codecs
+import gzip
+import io
+import logging
+import lzma
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from treeprune.files.errors import InputError, place
+
+log = logging.getLogger(__name__)
+
+_HEAD_BYTES = 6
+_GZIP, _XZ = b"\x1f\x8b", b"\xfd7zXZ\x00"
+_NOT_TEXT = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"%PDF-", b"PK\x03\x04")
+_CONTROL = re.compile("[\x01-\x08\x0e-\x1a]")
+# Decoding with "surrogateescape" turns each byte that is not UTF-8 into one of these.
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_DECODED_CHARACTER = re.compile("[^\x00-\x7f\udc80-\udcff]")
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """Stream a file's lines, without their ends. Only LF, CRLF and CR end a line."""
+    with _open(path) as stream:
+        yield from decode_lines(stream, str(path))
+
+
+def read_text(path: Path) -> str:
+    """Read a whole file. Every line end becomes LF."""
+    with _open(path) as stream:
+        return decode_text(stream, str(path))
+
+
+def decode_lines(stream: BinaryIO, name: str) -> Iterator[str]:
+    """`read_lines` for an open stream, such as standard input. It need not be seekable."""
+    return (line.removesuffix("\n") for line in _lines_with_ends(stream, name))
+
+
+def decode_text(stream: BinaryIO, name: str) -> str:
+    """`read_text` for an open stream."""
+    return "".join(_lines_with_ends(stream, name))
+
+
+def _open(path: Path) -> BinaryIO:
+    try:
+        return path.open("rb")
+    except FileNotFoundError as error:
+        raise InputError(f"{path}: no such file. Check the path.") from error
+    except OSError as error:
+        if isinstance(error, IsADirectoryError):
+            raise InputError(f"{path} is a folder. Name a file in it.") from error
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+class _Rewound(io.RawIOBase):
+    """A stream whose first bytes are known and still to be read, as a pipe cannot seek."""
+
+    def __init__(self, stream: Any) -> None:
+        self.head: bytes = stream.read(_HEAD_BYTES)
+        self._unread = self.head
+        # read1 hands over what has arrived, so lines from a slow pipe are not held back.
+        self._read = getattr(stream, "read1", stream.read)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._unread or self._read(len(buffer))
+        data, self._unread = data[: len(buffer)], data[len(buffer) :]
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _unpacked(stream: BinaryIO) -> _Rewound:
+    raw = _Rewound(stream)
+    if raw.head.startswith(_GZIP):
+        return _Rewound(gzip.open(io.BufferedReader(raw)))
+    if raw.head.startswith(_XZ):
+        return _Rewound(lzma.open(io.BufferedReader(raw)))
+    return raw
+
+
+def _marked_encoding(head: bytes) -> str | None:
+    """The encoding that a byte order mark names, or that zero bytes give away."""
+    if head.startswith(codecs.BOM_UTF8):
+        return "utf-8-sig"
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    even, odd = head[0::2], head[1::2]
+    if 0 in odd and 0 not in even:
+        return "utf-16-le"
+    if 0 in even and 0 not in odd:
+        return "utf-16-be"
+    return None
+
+
+def _lines_with_ends(stream: BinaryIO, name: str) -> Iterator[str]:
+    try:
+        raw = _unpacked(stream)
+        if raw.head.startswith(_NOT_TEXT):
+            raise _not_text(name)
+        encoding = _marked_encoding(raw.head) or "utf-8"
+        is_utf_8 = encoding.startswith("utf-8")
+        errors = "surrogateescape" if is_utf_8 else "strict"
+        text = io.TextIOWrapper(io.BufferedReader(raw), encoding=encoding, errors=errors)
+        for line in _utf_8_or_windows(text, name) if is_utf_8 else text:
+            if "\0" in line:
+                raise _not_text(name)
+            yield line
+    except UnicodeError as error:
+        raise InputError(f"{name} is not text, or is cut off. Save it as UTF-8.") from error
+    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"{name}: the archive is cut off or damaged. Get it again.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
+
+
+def _utf_8_or_windows(lines: Iterator[str], name: str) -> Iterator[str]:
+    """Let the first line that is not ASCII settle the encoding, however late it comes."""
+    is_windows: bool | None = None
+    for number, line in enumerate(lines, start=1):
+        if line.isascii():
+            yield line
+            continue
+        has_strays = _STRAY_BYTE.search(line) is not None
+        if has_strays and ("\0" in line or _CONTROL.search(line)):
+            raise _not_text(name)
+        if is_windows is None:
+            is_windows = has_strays and not _DECODED_CHARACTER.search(line)
+            if is_windows:
+                log.warning("%s: not UTF-8, so read as Windows-1252.", place(name, number))
+        if has_strays != is_windows:
+            raise InputError(
+                f"{place(name, number)}: UTF-8 is mixed with another encoding. "
+                "Save the file as UTF-8."
+            )
+        yield line.encode(errors="surrogateescape").decode("cp1252") if is_windows else line
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(f"{name} is not text. Save or export it as plain text, in UTF-8.")
