@@ -61,6 +61,8 @@ def describe(
     from treeprune.corpora.pairs import read_pairs
     from treeprune.corpora.sources import CORPORA, Custom
 
+    if corpus in CORPORA and CORPORA[corpus] is Custom:
+        raise InputError("Name your corpus by its path: treeprune data describe FILE_OR_FOLDER.")
     path = Path(corpus)
     is_path = corpus not in CORPORA and (path.exists() or path.suffix or path.name != corpus)
     source = (

@@ -13,6 +13,7 @@ from treeprune.files.text import read_lines, read_text
 
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[\s\ufeff]*")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _BETWEEN_ROWS = re.compile(r"\s*,?\s*")
 
 
@@ -81,7 +82,10 @@ def _only_value(text: str, name: str, *, first_line: int) -> Any:
 
 def _value_at(text: str, start: int, name: str, *, first_line: int) -> tuple[Any, int]:
     try:
-        return _DECODER.raw_decode(text, start)
+        value, end = _DECODER.raw_decode(text, start)
+        if _ESCAPED_SURROGATE.search(text, start, end):
+            json.dumps(value, ensure_ascii=False).encode()  # Fails now, not when it is written.
+        return value, end
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         raise InputError(
@@ -90,6 +94,10 @@ def _value_at(text: str, start: int, name: str, *, first_line: int) -> tuple[Any
         ) from error
     except (RecursionError, ValueError) as error:
         where = place(name, first_line + text.count("\n", 0, start))
+        if isinstance(error, UnicodeError):
+            raise InputError(
+                f"{where}: a \\u escape is half of a character, such as a cut emoji. Remove it."
+            ) from error
         raise InputError(
             f"{where}: the JSON is nested too deeply or holds too long a number. Simplify it."
         ) from error

@@ -46,7 +46,7 @@ def parse_trees(lines: Iterable[str], name: str) -> Iterator[tuple[int, Tree]]:
                     )
                 builder = _Builder(name, number, label)
             if opening:
-                builder.open(label, number)
+                builder.open(label, number, is_indented=line[0] != "(")
                 word = tagged_word
             if word:
                 builder.add_word(word, number)
@@ -106,13 +106,16 @@ class _Builder:
         self._open_nodes: list[int] = []
         self._just_opened = False
 
-    def open(self, label: str, line: int) -> None:
+    def open(self, label: str, line: int, *, is_indented: bool) -> None:
         if label not in _ROOT_NAMES:
             self._parents.append(self._open_nodes[-1] if self._open_nodes else 0)
             self._open_nodes.append(len(self._labels))
             self._labels.append(_plain_tag(label))
         elif len(self._labels) == 1:
             self._open_nodes.append(0)
+        elif not label and is_indented:
+            # A quoted sentence in MASC keeps its wrapper, which adds no node.
+            self._open_nodes.append(self._open_nodes[-1])
         elif line > self.first_line:
             raise self.unclosed(f" before the next starts on line {line}")
         else:
@@ -129,6 +132,9 @@ class _Builder:
     def close(self, line: int) -> bool:
         """Close the innermost bracket, and say whether the tree is complete."""
         node = self._open_nodes.pop()
+        if self._open_nodes and self._open_nodes[-1] == node:
+            self._just_opened = False
+            return False
         if node and self._just_opened:
             raise self._error(line, f"({self._labels[node]}) is empty. Give it a word.")
         self._just_opened = False
