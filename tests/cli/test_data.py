@@ -1,0 +1,54 @@
+import pytest
+from typer.testing import CliRunner
+
+from treeprune import InputError
+from treeprune.cli import data
+from treeprune.files.writing import write_jsonl, write_text
+
+
+def run(*arguments):
+    """The command's lines, with single spaces between columns."""
+    result = CliRunner().invoke(data.app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0
+    return [" ".join(line.split()) for line in result.stdout.splitlines()]
+
+
+def test_the_list_follows_the_files(tmp_path, monkeypatch):
+    monkeypatch.setenv("TREEPRUNE_DATA", str(tmp_path))
+    monkeypatch.setenv("TREEPRUNE_CACHE", str(tmp_path / "cache"))
+    for status, name in [("not downloaded", "bnc.jsonl"), ("no trees", "bnc.ptb"), ("ready", "x")]:
+        assert any(line.startswith(f"clwritten {status}") for line in run("list"))
+        write_text(tmp_path / "clarke-lapata" / name, "")
+    assert run() == run("list")
+
+
+def test_download_prints_the_files_that_are_already_here(tmp_path, monkeypatch):
+    monkeypatch.setenv("TREEPRUNE_DATA", str(tmp_path))
+    path = tmp_path / "clarke-lapata" / "bnc.jsonl"
+    write_text(path, "")
+    assert run("download", "clwritten") == [str(path)]
+
+
+def test_describe_needs_no_trees(tmp_path):
+    rows = [("train", "a b c d", "a"), ("train", "a b", "a b"), ("dev", "a b", "b")]
+    rows += [("test", "a b c", "a c"), ("test", "a", "z")]
+    path = tmp_path / "mine.jsonl"
+    write_jsonl(path, [{"split": s, "text": text, "summaries": [kept]} for s, text, kept in rows])
+    lines = run("describe", path, "--skip-unaligned")
+    assert lines[-3:] == ["train 2 3.0 62.50", "validation 1 2.0 50.00", "test 1 3.0 66.67"]
+    assert f"trees: none in {tmp_path / 'mine.ptb'}" in lines
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["describe", "dmeo"], 'Did you mean "demo"'),
+        (["describe", "gone.jsonl"], "no such file"),
+        (["describe", "custom"], "treeprune data describe FILE_OR_FOLDER"),
+        (["describe", "demo", "--annotator", "2"], "no annotator 2"),
+        (["download", "demo"], "needs no download"),
+    ],
+)
+def test_mistakes_say_what_to_do(arguments, message):
+    with pytest.raises(InputError, match=message):
+        run(*arguments)
