@@ -174,7 +174,7 @@ def read_run(run: Path) -> Run:
     return Run(
         path=run,
         config=read_config(run),
-        seeds=tuple(_read_seed(seed_folder(run, seed) / METRICS) for seed in summary.seeds),
+        seeds=tuple(read_seed(run, seed) for seed in summary.seeds),
         corpus=summary.corpus,
         baselines=summary.baselines,
         parser=summary.parser,
@@ -196,7 +196,8 @@ def _read_summary(path: Path) -> _Summary:
     return summary
 
 
-def _read_seed(path: Path) -> SeedResult:
+def read_seed(run: Path, seed: int) -> SeedResult:
+    path = seed_folder(run, seed) / METRICS
     result = _checked(SeedResult, read_json(path), path)
     if missing := [name for name in _NEEDED_TO_SELECT if name not in result.validation]:
         raise InputError(f"{path} is damaged: validation.{missing[0]} is missing. {_REMEDY}")

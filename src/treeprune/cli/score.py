@@ -1,0 +1,45 @@
+"""`treeprune score`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from treeprune.files.errors import unknown_name
+
+_FORMATS = ("text", "json")
+
+
+def score(
+    predictions: Annotated[
+        Path, typer.Argument(help='JSON Lines with "id" and "compression", or one output a line.')
+    ],
+    references: Annotated[
+        Path, typer.Argument(help='JSON Lines with "id", "text" and "summaries".')
+    ],
+    annotator: Annotated[
+        int, typer.Option(help="Which summary, from 1. CLSpoken's are numbered as in the paper.")
+    ] = 1,
+    tokenize: Annotated[
+        str, typer.Option(help="spaces, or words: lower-cased words and punctuation marks.")
+    ] = "spaces",
+    metrics: Annotated[
+        list[str] | None, typer.Option(help="Which to show, such as accuracy,f1. Default: all.")
+    ] = None,
+    format: Annotated[str, typer.Option(help="text or json.")] = "text",
+) -> None:
+    """Score any system's compressions, beside the score for copying the input."""
+    from treeprune.evaluation.scoring import score_as_text, score_files
+
+    if format not in _FORMATS:
+        raise unknown_name("format", format, _FORMATS)
+    result = score_files(
+        predictions.expanduser(),
+        references.expanduser(),
+        annotator=annotator,
+        tokenize=tokenize,
+        metrics=" ".join(metrics or []).replace(",", " ").lower().split(),
+    )
+    typer.echo(json.dumps(asdict(result), indent=2) if format == "json" else score_as_text(result))

@@ -1,0 +1,101 @@
+"""Pool runs of one configuration, and choose among configurations on validation."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from treeprune.evaluation.metrics import selection_key
+from treeprune.files.locations import fingerprint
+from treeprune.runs.folder import Run, SeedResult, Spread, configuration, spread
+from treeprune.runs.sentences import Sentence, read_sentences
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Group:
+    """Runs of one configuration on the same data, stacked or not."""
+
+    runs: tuple[Run, ...]
+
+    @property
+    def members(self) -> list[tuple[Run, SeedResult]]:
+        """Each seed once, in order. A seed trained twice is taken from the run with more seeds."""
+        return _each_seed_once(sorted(self.runs, key=lambda run: -len(run.seeds)))
+
+    @property
+    def seeds(self) -> tuple[SeedResult, ...]:
+        return tuple(result for _, result in self.members)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The configuration by the keys of the command line, such as `model.dropout`."""
+        flat: dict[str, Any] = {}
+        pending = list(configuration(self.runs[0].config).items())
+        while pending:
+            key, value = pending.pop(0)
+            if isinstance(value, dict):
+                pending[:0] = [(f"{key}.{name}", inner) for name, inner in value.items()]
+            else:
+                flat[key.removesuffix(".name")] = value
+        return flat
+
+    def spread(self, split: str) -> Spread:
+        return spread(self.seeds, split)
+
+    def best(self) -> tuple[Run, SeedResult]:
+        """The best seed on validation, and the run that holds it."""
+        return max(self.members, key=lambda member: selection_key(member[1].validation))
+
+    def samples(self, count: int) -> list[Sentence]:
+        """Evenly spaced test sentences, as the best seed compressed them."""
+        run, result = self.best()
+        sentences = read_sentences(run.path, result.seed)
+        return sentences[:: max(len(sentences) // max(count, 1), 1)][:count]
+
+
+def pool(runs: Iterable[Run]) -> list[Group]:
+    """Group runs of equal configuration, data and parser, in order of first appearance."""
+    pooled: dict[str, list[Run]] = {}
+    for run in runs:
+        key = fingerprint([configuration(run.config), run.data_checksum, run.parser])
+        pooled.setdefault(key, []).append(run)
+    return [Group(tuple(sorted(same, key=lambda run: run.path))) for same in pooled.values()]
+
+
+def select(groups: Iterable[Group]) -> Group:
+    """Choose the best candidate on validation, comparing them on the seeds that they all share."""
+    return select_with_evidence(groups)[0]
+
+
+def select_with_evidence(groups: Iterable[Group]) -> tuple[Group, list[SeedResult]]:
+    """`select`, with the chosen group's results that it was compared by."""
+    # Ties go to the smaller memory, and never to whichever folder was listed first.
+    candidates = sorted(
+        groups, key=lambda group: (group.settings.get("memory_size", 0), repr(group.settings))
+    )
+    shared = set.intersection(*({result.seed for result in group.seeds} for group in candidates))
+    if not shared:
+        log.warning("warning: the candidates share no seed, so each is judged on its own seeds.")
+    entries = [(group, _evidence(group, shared)) for group in candidates]
+    return max(entries, key=lambda entry: _validation_key(entry[1]))
+
+
+def _evidence(group: Group, shared: set[int]) -> list[SeedResult]:
+    # Stacking changes rounding, which training magnifies. Reading a seed from its smallest run
+    # means that training the winner again, with more seeds, cannot change who won.
+    members = _each_seed_once(sorted(group.runs, key=lambda run: len(run.seeds)))
+    return [result for _, result in members if not shared or result.seed in shared]
+
+
+def _validation_key(seeds: Sequence[SeedResult]) -> tuple[bool, float]:
+    return selection_key({name: s["mean"] for name, s in spread(seeds, "validation").items()})
+
+
+def _each_seed_once(runs: Iterable[Run]) -> list[tuple[Run, SeedResult]]:
+    first: dict[int, tuple[Run, SeedResult]] = {}
+    for run in runs:
+        for result in run.seeds:
+            first.setdefault(result.seed, (run, result))
+    return [first[seed] for seed in sorted(first)]

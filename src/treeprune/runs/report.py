@@ -1,0 +1,117 @@
+"""What `train` prints when it ends, and what `report` writes."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from treeprune.files.errors import InputError, TreepruneError, unknown_name
+from treeprune.files.writing import write_bytes
+from treeprune.runs.discovery import find_run_folders, read_runs
+from treeprune.runs.examples import (
+    accuracy_table,
+    draw_accuracy_classes,
+    example_tables,
+    sentence_rows,
+)
+from treeprune.runs.formats import TEXT_WIDTH, as_csv, as_json, as_markdown, as_text
+from treeprune.runs.groups import Group, pool
+from treeprune.runs.latex import as_latex
+from treeprune.runs.paper_tables import featured, paper_tables
+from treeprune.runs.results import (
+    LEGEND,
+    TEST_COLUMNS,
+    CorpusGroups,
+    by_corpus,
+    differing_settings,
+    result_rows,
+    results_table,
+)
+from treeprune.runs.table import Row, Table
+
+log = logging.getLogger(__name__)
+
+_FORMATS: dict[str, Callable[[Sequence[Table]], str]] = {
+    "text": as_text,
+    "markdown": as_markdown,
+    "latex": as_latex,
+    "csv": as_csv,
+    "json": as_json,
+}
+_FILES = {
+    "markdown": "report.md",
+    "latex": "report.tex",
+    "csv": "report.csv",
+    "json": "report.json",
+}
+
+
+def run_overview(paths: Sequence[Path]) -> str:
+    """A results table for each corpus of these runs, and samples if they are one configuration."""
+    runs, left_out = read_runs(paths)
+    groups = pool(runs)
+    corpora = by_corpus(groups)
+    keys = list(dict.fromkeys(["model", *differing_settings(corpora)]))
+    tables = [_overview(c, keys, note=LEGEND if c is corpora[-1] else "") for c in corpora]
+    if len(groups) == 1:
+        tables.append(_samples(groups[0]))
+    return as_text(tables + _left_out_tables(left_out), width=TEXT_WIDTH).rstrip()
+
+
+def write_report(folder: Path, format: str = "text") -> str:
+    """Write the report of every run under `folder` to its `report/`, and return one format."""
+    if format not in _FORMATS:
+        raise unknown_name("format", format, _FORMATS)
+    runs, left_out = read_runs(find_run_folders(folder))
+    if not runs:
+        why = next((f"{path}: {reason.rstrip('.')}." for path, reason in left_out.items()), None)
+        advice = why or "Make one with `treeprune train output_dir=FOLDER`."
+        raise InputError(f"There is no finished run under {folder}. {' '.join(advice.split())}")
+    corpora = by_corpus(pool(runs))
+    selected = {corpus.name: featured(corpus.groups) for corpus in corpora}
+    classes = accuracy_table(selected)
+    tables = [
+        results_table(corpora),
+        *_left_out_tables({path.relative_to(folder): why for path, why in left_out.items()}),
+        *paper_tables(corpora),
+        *example_tables(selected),
+        classes,
+    ]
+    pages = {name: _FORMATS[kind](tables).encode() for kind, name in _FILES.items()}
+    _save(folder / "report", pages | draw_accuracy_classes(classes))
+    return _FORMATS[format](tables)
+
+
+def _save(folder: Path, files: Mapping[str, bytes]) -> None:
+    try:
+        for name, content in files.items():
+            write_bytes(folder / name, content)
+    except TreepruneError as error:
+        log.warning("warning: %s The report is not saved.", error)
+    else:
+        log.info("Wrote the report to %s", folder)
+
+
+def _overview(corpus: CorpusGroups, keys: Sequence[str], *, note: str) -> Table:
+    """The settings share one column, which wraps, so that any sweep fits a terminal."""
+    heading = ", ".join(keys)
+    rows: list[Row] = [
+        row | {heading: ", ".join(str(row[key]) for key in keys if key in row)}
+        for row in result_rows(corpus, keys)
+    ]
+    title = f"{corpus.name}: t on validation, the rest on the test set"
+    if gold := rows[0].get("gold_compression_rate"):
+        title += f", whose gold rate is {str(gold).partition('±')[0]}"
+    return Table("results", title, [heading, "seeds", "validation_t", *TEST_COLUMNS], rows, note)
+
+
+def _samples(group: Group) -> Table:
+    rows: list[Row] = []
+    for sentence in group.samples(3):
+        rows += [*sentence_rows(sentence), {}]
+    title = f"Test samples from seed {group.best()[1].seed}"
+    return Table("samples", title, ["role", "sentence"], rows[:-1])
+
+
+def _left_out_tables(left_out: Mapping[Path, str]) -> list[Table]:
+    rows: list[Row] = [{"run": str(path), "reason": why} for path, why in left_out.items()]
+    return [Table("left_out", "Runs left out", ["run", "reason"], rows)] if rows else []

@@ -1,0 +1,136 @@
+"""Lay a sweep's groups out by corpus, and tabulate all of them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from treeprune.runs.folder import Metrics, SeedResult, spread
+from treeprune.runs.groups import Group
+from treeprune.runs.table import Cell, Measure, Row, Table
+
+TEST_COLUMNS = ("accuracy", "ssa", "compression_rate", "f1", "f1_at_gold_length")
+BASELINE_NAMES = {"copy": "copy the input", "first_words": "first words"}
+LEGEND = (
+    "In percent; ± is the deviation over seeds. "
+    "F1@gold: F1 when keeping as many tokens as the reference."
+)
+_LEADING_SETTINGS = ("model", "head", "memory_size")
+
+
+@dataclass(frozen=True)
+class CorpusGroups:
+    """The groups that were trained and tested on the same sentences."""
+
+    name: str
+    groups: tuple[Group, ...]
+
+    def baselines(self, split: str) -> dict[str, Metrics]:
+        found = self.groups[0].runs[0].baselines
+        return {
+            label: found[name][split]
+            for name, label in BASELINE_NAMES.items()
+            if split in found.get(name, {})
+        }
+
+
+def by_corpus(groups: Iterable[Group]) -> list[CorpusGroups]:
+    """Corpora that share a title but not their data are told apart by their checksums."""
+    found: dict[tuple[str, str], list[Group]] = {}
+    for group in sorted(groups, key=_order):
+        run = group.runs[0]
+        found.setdefault((run.corpus.title, run.data_checksum), []).append(group)
+    titles = Counter(title for title, _ in found)
+    return [
+        CorpusGroups(title if titles[title] == 1 else f"{title} ({checksum[:8]})", tuple(same))
+        for (title, checksum), same in found.items()
+    ]
+
+
+def differing_settings(corpora: Sequence[CorpusGroups]) -> list[str]:
+    """The keys whose values differ, less those that only say which corpus it is."""
+    everywhere = _differing([group for corpus in corpora for group in corpus.groups])
+    within_a_corpus = {key for corpus in corpora for key in _differing(corpus.groups)}
+    keys = [
+        key
+        for key in everywhere
+        if key.split(".")[0] not in ("corpus", "annotator") or key in within_a_corpus
+    ]
+    leading = [key for key in _LEADING_SETTINGS if key in keys]
+    # The `corpus` column holds the title, so the config's corpus name cannot have that column.
+    return leading + [key for key in keys if key not in (*leading, "corpus")]
+
+
+def setting_cells(group: Group, keys: Iterable[str]) -> Row:
+    settings = _settings(group)
+    return {key: _cell(settings[key]) for key in keys if key in settings}
+
+
+def measures(seeds: Sequence[SeedResult], split: str) -> Row:
+    return {
+        name: Measure(value["mean"], value["std"] if len(seeds) > 1 else None, _digits(name))
+        for name, value in spread(seeds, split).items()
+    }
+
+
+def single_measures(metrics: Metrics) -> Row:
+    return {name: Measure(value, digits=_digits(name)) for name, value in metrics.items()}
+
+
+def result_rows(corpus: CorpusGroups, keys: Sequence[str]) -> list[Row]:
+    """A row for each group, then the trivial baselines, named in the `model` column."""
+    rows: list[Row] = [
+        measures(group.seeds, "test")
+        | setting_cells(group, keys)
+        | {"seeds": len(group.seeds), "validation_t": measures(group.seeds, "validation")["t"]}
+        for group in corpus.groups
+    ]
+    validation = corpus.baselines("validation")
+    for label, metrics in corpus.baselines("test").items():
+        row = single_measures(metrics) | {"model": label}
+        if "t" in validation.get(label, {}):
+            row["validation_t"] = single_measures(validation[label])["t"]
+        rows.append(row)
+    return [row | {"corpus": corpus.name} for row in rows]
+
+
+def results_table(corpora: Sequence[CorpusGroups]) -> Table:
+    keys = list(dict.fromkeys(["model", *differing_settings(corpora)]))
+    return Table(
+        "results",
+        "All configurations: t on validation, the rest on the test set",
+        ["corpus", *keys, "seeds", "validation_t", *TEST_COLUMNS, "gold_compression_rate"],
+        [row for corpus in corpora for row in result_rows(corpus, keys)],
+        LEGEND,
+    )
+
+
+def _settings(group: Group) -> dict[str, Any]:
+    """`parser=auto` can mean different trees, so show the parser that ran."""
+    return group.settings | {"parser": group.runs[0].parser}
+
+
+def _differing(groups: Sequence[Group]) -> list[str]:
+    values: dict[str, set[str]] = {}
+    for group in groups:
+        for key, value in _settings(group).items():
+            values.setdefault(key, set()).add(repr(value))
+    return [key for key, seen in values.items() if len(seen) > 1]
+
+
+def _order(group: Group) -> tuple[bool, str, list[tuple[float, str]]]:
+    """The paper's order of corpora, then by settings, with numbers in numeric order."""
+    settings, title = group.settings, group.runs[0].corpus.title
+    values = [settings.get(key) for key in (*_LEADING_SETTINGS, *sorted(settings))]
+    ranks = [(value if isinstance(value, int | float) else 0, str(value)) for value in values]
+    return title != "CLWritten", title, ranks
+
+
+def _cell(value: object) -> Cell:
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    return value if isinstance(value, int | float) else str(value)
+
+
+def _digits(metric: str) -> int:
+    return 3 if metric == "t" else 1
