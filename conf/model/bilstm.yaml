@@ -1,0 +1,2 @@
+name: bilstm
+dropout: 0.0

@@ -1,0 +1,2 @@
+name: lstm
+dropout: 0.0

@@ -1,0 +1,2 @@
+name: td_tree_lstm
+dropout: 0.0

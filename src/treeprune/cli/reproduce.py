@@ -1,0 +1,18 @@
+from typing import Annotated
+
+import typer
+
+
+def reproduce(
+    overrides: Annotated[
+        list[str] | None, typer.Argument(help="KEY=VALUE, as for train, such as output_dir=paper.")
+    ] = None,
+) -> None:
+    """Run the protocol of Bacciu and Bruno (2018) and print its tables.
+
+    Started again, it goes on where it stopped. The default folder is runs/reproduce.
+    """
+    from treeprune.runs.report import write_report
+    from treeprune.training import protocol
+
+    typer.echo(write_report(protocol.reproduce(overrides or [])))

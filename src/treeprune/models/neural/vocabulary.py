@@ -1,0 +1,39 @@
+"""Tags and words as numbers, and the vectors that they stand for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from torch import Tensor
+
+UNKNOWN = 0
+"""The number of every tag, and of every word, that training did not see."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Known tags and lower-cased words, each numbered from 1."""
+
+    tags: tuple[str, ...]
+    words: tuple[str, ...]
+
+    @cached_property
+    def _tag_numbers(self) -> dict[str, int]:
+        return {tag: number for number, tag in enumerate(self.tags, 1)}
+
+    @cached_property
+    def _word_numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words, 1)}
+
+    def number_tags(self, tags: Iterable[str]) -> list[int]:
+        return [self._tag_numbers.get(tag, UNKNOWN) for tag in tags]
+
+    def number_words(self, words: Iterable[str]) -> list[int]:
+        return [self._word_numbers.get(word.lower(), UNKNOWN) for word in words]
+
+
+@dataclass(frozen=True)
+class Embedding:
+    vocabulary: Vocabulary
+    word_vectors: Tensor
+    """[1 + words, tags]: as wide as a one-hot tag, so that one matrix W reads both."""

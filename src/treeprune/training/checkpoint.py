@@ -1,0 +1,46 @@
+"""All that a killed run needs to go on from its last epoch, in one file."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from pytorch_lightning import Callback, LightningModule, Trainer
+
+from treeprune.files.errors import InputError
+from treeprune.files.weights import pack_weights, read_weights
+from treeprune.files.writing import write_bytes
+from treeprune.training.curves import Curve
+from treeprune.training.learner import Learner
+
+FORMAT_VERSION = 1
+
+
+class Checkpoint(Callback):
+    def __init__(self, run: Path, learner: Learner) -> None:
+        first, last = learner.curves[0].seed, learner.curves[-1].seed
+        self.path = run / f"checkpoint_{first}-{last}.safetensors"
+        self.learner = learner
+
+    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        moments = {
+            f"adam/{parameter}/{name}": value
+            for parameter, state in trainer.optimizers[0].state_dict()["state"].items()
+            for name, value in state.items()
+        }
+        notes = {
+            "format_version": str(FORMAT_VERSION),
+            "curves": json.dumps([asdict(curve) for curve in self.learner.curves]),
+        }
+        write_bytes(self.path, pack_weights(self.learner.state_dict() | moments, notes))
+
+    def restore(self) -> None:
+        if not self.path.exists():
+            return
+        tensors, notes = read_weights(self.path)
+        if notes.get("format_version") != str(FORMAT_VERSION):
+            raise InputError(f"{self.path} is from a newer treeprune. Upgrade, or delete the file.")
+        for key in [key for key in tensors if key.startswith("adam/")]:
+            _, parameter, name = key.split("/")
+            self.learner.resumed_moments.setdefault(int(parameter), {})[name] = tensors.pop(key)
+        self.learner.load_state_dict(tensors)
+        self.learner.curves = [Curve(**curve) for curve in json.loads(notes["curves"])]

@@ -1,0 +1,64 @@
+"""Who may write to a run folder: one process, with the configuration and data that began it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import yaml
+from filelock import FileLock, Timeout
+
+from treeprune.corpora.corpus import Corpus
+from treeprune.files.errors import InputError
+from treeprune.files.records import read_json
+from treeprune.files.writing import write_json, write_text
+from treeprune.runs.folder import CONFIG, configuration, read_config
+from treeprune.training.settings import Settings
+
+_ELSEWHERE = "Choose another output_dir."
+
+
+def check_folder(settings: Settings) -> None:
+    """Refuse a folder that holds anything but this very run."""
+    folder = settings.folder
+    if (folder / CONFIG).is_file():
+        before, now = _identity(read_config(folder)), _identity(settings.model_dump())
+        # A key that a later release added is not a difference.
+        for key in [key for key in before if before[key] != now.get(key)]:
+            raise InputError(
+                f"{folder} holds another run: its {key} is {before[key]}, not {now.get(key)}. "
+                + _ELSEWHERE
+            )
+    elif folder.is_file() or any(folder.glob("[!.]*")):
+        raise InputError(f"{folder} is neither empty nor a run folder. {_ELSEWHERE}")
+
+
+def write_config(settings: Settings) -> None:
+    config = settings.model_dump() | {"output_dir": str(settings.folder.resolve())}
+    write_text(settings.folder / CONFIG, yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+
+
+@contextmanager
+def claimed(settings: Settings, corpus: Corpus) -> Iterator[None]:
+    folder = settings.folder
+    check_folder(settings)
+    if not (folder / CONFIG).exists():
+        write_config(settings)
+    try:
+        lock = FileLock(folder / ".lock").acquire(blocking=False)
+    except Timeout as error:
+        raise InputError(f"Another process is training in {folder}. {_ELSEWHERE}") from error
+    with lock:
+        data = {"checksum": corpus.checksum, "parser": corpus.parser}
+        if not (folder / "data.json").exists():
+            write_json(folder / "data.json", data)
+        if read_json(folder / "data.json") != data:
+            raise InputError(f"The corpus has changed since {folder} was begun. {_ELSEWHERE}")
+        yield
+
+
+def _identity(config: Mapping[str, Any]) -> dict[str, Any]:
+    flat = {key: config.get(key) for key in ("seed", "seeds")}
+    for key, value in configuration(config).items():
+        nested = isinstance(value, Mapping)
+        flat |= {f"{key}.{k}": v for k, v in value.items()} if nested else {key: value}
+    return flat

@@ -1,0 +1,68 @@
+"""`treeprune train`: Hydra's command line, run as one job or as a sweep."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hydra._internal.utils import get_args_parser
+from hydra.types import RunMode
+
+from treeprune.files.errors import InputError
+from treeprune.training.composing import Composer
+
+if TYPE_CHECKING:
+    from treeprune.training.jobs import Failure
+
+
+@dataclass(frozen=True)
+class Outcome:
+    folders: Sequence[Path] = ()
+    failures: Sequence["Failure"] = ()
+
+
+def run_command(arguments: Sequence[str]) -> Outcome:
+    parser = get_args_parser()
+    parser.prog = "treeprune train"
+    flags, unknown = parser.parse_known_intermixed_args(arguments)
+    if unknown or flags.shell_completion or flags.experimental_rerun:
+        option = unknown[0] if unknown else "--shell-completion or --experimental-rerun"
+        raise InputError(f"train has no option {option}. Write settings as KEY=VALUE; see --help.")
+    composer = Composer(folder=flags.config_path, name=flags.config_name, extra=flags.config_dir)
+    hydra, name, overrides = composer.hydra, composer.name, flags.overrides
+    mode = composer.compose(overrides, RunMode.MULTIRUN).hydra.mode
+    with composer.explaining():
+        if flags.help:
+            hydra.app_help(name, parser, flags)
+        elif flags.hydra_help:
+            hydra.hydra_help(name, parser, flags)
+        elif flags.cfg:
+            hydra.show_cfg(name, overrides, flags.cfg, flags.package, flags.resolve)
+        elif flags.info:
+            hydra.show_info(flags.info, name, overrides)
+        elif flags.multirun or mode == RunMode.MULTIRUN:
+            return _sweep(composer, overrides)
+        else:
+            return _single(composer, overrides)
+    return Outcome()
+
+
+def _single(composer: Composer, overrides: Sequence[str]) -> Outcome:
+    settings = composer.settings(overrides)
+    # PyTorch is imported only now, so that help and mistakes are answered at once.
+    from treeprune.training.jobs import summarise
+    from treeprune.training.run import check_run, train_run
+
+    check_run(settings)
+    train_run(settings)
+    summarise([settings])
+    return Outcome([settings.folder])
+
+
+def _sweep(composer: Composer, overrides: Sequence[str]) -> Outcome:
+    from treeprune.training.jobs import launch, plan
+
+    jobs = plan(composer, composer.expand(overrides))
+    failures = launch(composer, overrides, jobs)
+    failed = {failure.folder for failure in failures}
+    return Outcome([j.settings.folder for j in jobs if j.settings.folder not in failed], failures)

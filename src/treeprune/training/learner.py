@@ -1,0 +1,117 @@
+"""The LightningModule: a stack of seeds, each with its own early stop and best weights."""
+
+import copy
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from pytorch_lightning import LightningModule
+from torch import Tensor
+from torch.func import functional_call
+
+from treeprune.evaluation.metrics import Comparison, corpus_metrics
+from treeprune.evaluation.predictions import compare
+from treeprune.files.errors import TreepruneError
+from treeprune.models.neural.network import Network
+from treeprune.training.curves import Curve
+from treeprune.training.data import LabelledBatch
+from treeprune.training.settings import Settings
+
+
+class Learner(LightningModule):
+    def __init__(self, network: Network, seeds: Sequence[int], settings: Settings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.network = network
+        self.best = copy.deepcopy(network).requires_grad_(False)
+        self.curves = [Curve(seed) for seed in seeds]
+        self.resumed_moments: dict[int, dict[str, Tensor]] = {}
+        """Adam's state by parameter, if the run goes on from a checkpoint."""
+
+    @property
+    def epochs_done(self) -> int:
+        return max(curve.epochs for curve in self.curves)
+
+    def running(self) -> list[int]:
+        """The positions in the stack of the seeds that have not stopped."""
+        if self.epochs_done >= self.settings.trainer.max_epochs:
+            return []
+        patience = self.settings.patience
+        return [n for n, curve in enumerate(self.curves) if not curve.has_stalled(patience)]
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        # Adam works element by element, so stacked seeds don't affect one another.
+        optimizer = torch.optim.Adam(
+            self.network.parameters(),
+            lr=self.settings.optimizer.learning_rate,
+            weight_decay=self.settings.optimizer.weight_decay,
+            fused=True,
+        )
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": self.resumed_moments})
+        return optimizer
+
+    def on_train_epoch_start(self) -> None:
+        loader: Any = self.trainer.train_dataloader
+        loader.epoch = self.epochs_done
+        self._running = self.running()
+        self._running_index = torch.tensor(self._running, device=self.device)
+        self._train_loss = torch.zeros(len(self._running), device=self.device)
+        self._validation_loss = torch.zeros_like(self._train_loss)
+        self._comparisons: list[list[Comparison]] = [[] for _ in self._running]
+
+    def training_step(self, batch: LabelledBatch, batch_idx: int) -> Tensor:
+        outputs = self._outputs(batch, self._dropout_mask(batch, batch_idx))
+        losses = self._losses(batch, outputs).mean(dim=1)
+        self._train_loss += losses.detach()
+        return losses.sum()
+
+    def validation_step(self, batch: LabelledBatch, batch_idx: int) -> None:
+        outputs = self._outputs(batch)
+        self._validation_loss += self._losses(batch, outputs).sum(dim=1)
+        predictions = self.network.read(batch.inputs, outputs)
+        for comparisons, seed in zip(self._comparisons, predictions, strict=True):
+            comparisons += map(compare, batch.examples, seed)
+
+    def on_validation_epoch_end(self) -> None:
+        words = sum(len(comparison.source) for comparison in self._comparisons[0])
+        train_losses = (self._train_loss / self.trainer.num_training_batches).tolist()
+        validation_losses = (self._validation_loss / words).tolist()
+        for position, train_loss, loss, comparisons in zip(
+            self._running, train_losses, validation_losses, self._comparisons, strict=True
+        ):
+            curve = self.curves[position]
+            if not math.isfinite(train_loss + loss):
+                raise TreepruneError(
+                    f"The loss of seed {curve.seed} is not finite in epoch {curve.epochs + 1}. "
+                    "Try a lower optimizer.learning_rate."
+                )
+            curve.train_losses.append(train_loss)
+            curve.validations.append({"loss": loss} | corpus_metrics(comparisons))
+            if curve.best_epoch == curve.epochs:
+                for best, now in zip(self.best.parameters(), self.network.parameters(), strict=True):
+                    best[position] = now[position].detach()
+        self.trainer.should_stop = not self.running()
+
+    def _outputs(self, batch: LabelledBatch, dropout_mask: Tensor | None = None) -> Tensor:
+        """Run the seeds that have not stopped."""
+        weights: dict[str, Tensor] = dict(self.network.named_parameters())
+        if len(self._running) < len(self.curves):
+            weights = {name: w.index_select(0, self._running_index) for name, w in weights.items()}
+        outputs: Tensor = functional_call(self.network, weights, (batch.inputs, dropout_mask))
+        return outputs
+
+    def _losses(self, batch: LabelledBatch, outputs: Tensor) -> Tensor:
+        dictionary = self.network.word_vectors
+        return self.network.head.losses(outputs, batch.inputs.words, batch.keep, dictionary)
+
+    def _dropout_mask(self, batch: LabelledBatch, step: int) -> Tensor | None:
+        """Drawn from the seed, epoch and step alone, so stacking and resuming don't change it."""
+        rate = self.settings.model.dropout
+        if not rate:
+            return None
+        shape = (len(batch.keep), self.network.encoder.state_size)
+        keys = [(self.curves[n].seed, self.epochs_done, step) for n in self._running]
+        draws = np.stack([np.random.default_rng(key).random(shape, np.float32) for key in keys])
+        return (torch.from_numpy(draws).to(self.device) >= rate) / (1 - rate)
