@@ -62,7 +62,7 @@ def accuracy_table(groups: Mapping[str, Group]) -> Table:
         "Figure 7. Percent of test sentences in each accuracy class",
         ["corpus", *_CLASSES],
         rows,
-        "Over all seeds of Table IV's configuration. Ours only: the paper prints no figures.",
+        "Over all seeds of Table IV's configuration. The paper gives no numbers for its own.",
     )
 
 
