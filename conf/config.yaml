@@ -18,10 +18,10 @@ seeds: 1
 data_seed: 0
 
 batch_size: 32
-patience: 20
+patience: 15
 optimizer:
-  learning_rate: 2.0e-3
-  # The paper's λ = 1e-4 over a batch of 32; on a mean loss, λ itself underfits.
-  weight_decay: 3.0e-6
+  learning_rate: 6.0e-3
+  # As a decay on the mean loss, the paper's λ = 1e-4 underfits. See docs/paper.md.
+  weight_decay: 1.0e-6
 
 output_dir: null

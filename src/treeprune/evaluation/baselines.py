@@ -12,7 +12,9 @@ def _first_words(example: Example, rate: float) -> Comparison:
     source, reference = example.source, example.reference
     count = max(1, round(rate * len(source)))
     keep = [position < count for position in range(len(source))]
-    return Comparison(source, reference, source[:count], example.keep, keep, source[: len(reference)])
+    return Comparison(
+        source, reference, source[:count], example.keep, keep, source[: len(reference)]
+    )
 
 
 def _copy(examples: Sequence[Example]) -> dict[str, float]:

@@ -34,7 +34,9 @@ def check_folder(settings: Settings) -> None:
 
 def write_config(settings: Settings) -> None:
     config = settings.model_dump() | {"output_dir": str(settings.folder.resolve())}
-    write_text(settings.folder / CONFIG, yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+    write_text(
+        settings.folder / CONFIG, yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+    )
 
 
 @contextmanager

@@ -67,5 +67,7 @@ class ForestDataModule(LightningDataModule):
         starts = range(0, len(examples), size)
         return [labelled_batch(self.network, examples[start : start + size]) for start in starts]
 
-    def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
+    def transfer_batch_to_device(
+        self, batch: Any, device: torch.device, dataloader_idx: int
+    ) -> Any:
         return batch

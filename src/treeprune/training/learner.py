@@ -90,7 +90,9 @@ class Learner(LightningModule):
             curve.train_losses.append(train_loss)
             curve.validations.append({"loss": loss} | corpus_metrics(comparisons))
             if curve.best_epoch == curve.epochs:
-                for best, now in zip(self.best.parameters(), self.network.parameters(), strict=True):
+                for best, now in zip(
+                    self.best.parameters(), self.network.parameters(), strict=True
+                ):
                     best[position] = now[position].detach()
         self.trainer.should_stop = not self.running()
 

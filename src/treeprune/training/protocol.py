@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 CORPORA = [["corpus=clwritten"], ["corpus=clspoken", "annotator=1,2,3"]]
 CANDIDATES = ["head=binary,vectorial", "memory_size=200,250,300,350,400"]
-MODELS = ["td_tree_lstm", "lstm", "bilstm"]
+BASELINES = ["lstm", "bilstm"]
 SEEDS = "seeds=10"
 
 
@@ -39,7 +39,9 @@ def reproduce(overrides: Sequence[str]) -> Path:
 
     seeds = [override for override in overrides if override.startswith("seeds=")][-1]
     winners = _best_binary(candidates)
-    grid = [[*job.overrides, f"model={model}", seeds] for model in MODELS for job in winners]
+    smallest = f"memory_size={min(job.settings.memory_size for job in candidates)}"
+    variants = [[], *([f"model={model}", smallest] for model in BASELINES)]
+    grid = [[*job.overrides, *variant, seeds] for variant in variants for job in winners]
     if grid:
         log.info("Training the selected models and the sequence baselines.")
         raise_failures(launch(composer, overrides, plan(composer, grid, folder / "final")))

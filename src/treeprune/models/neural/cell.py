@@ -41,7 +41,9 @@ def unfold(forest: Forest, inputs: Tensor, w: Tensor, u: Tensor, b: Tensor) -> T
     for (above, branches), (nodes, _), gates in zip(
         levels, levels[1:], level_gates[1:], strict=False
     ):
-        h, c = (part.index_select(1, forest.branches[branches] - above.start) for part in states[-1])
+        h, c = (
+            part.index_select(1, forest.branches[branches] - above.start) for part in states[-1]
+        )
         parents = forest.parents[nodes] - branches.start
         states.append(
             lstm_step(gates + (h @ u).index_select(1, parents), c.index_select(1, parents))

@@ -1,0 +1,8 @@
+# @package _global_
+# The CLSpoken2 row of Table IV, with the memory size that `treeprune reproduce` selects.
+defaults:
+  - override /corpus: clspoken
+
+annotator: 2
+memory_size: 250
+seeds: 10

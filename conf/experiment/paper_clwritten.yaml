@@ -1,0 +1,7 @@
+# @package _global_
+# The CLWritten row of Table IV, with the memory size that `treeprune reproduce` selects.
+defaults:
+  - override /corpus: clwritten
+
+memory_size: 250
+seeds: 10

@@ -1,0 +1,73 @@
+import re
+
+import pytest
+import torch
+
+from treeprune import InputError
+from treeprune.files.locations import packaged
+from treeprune.runs.folder import read_run
+
+OPTIONS = sorted(f"{path.parent.name}={path.stem}" for path in packaged("conf").glob("*/*.yaml"))
+NEEDS = {"corpus=custom": [f"corpus.path='{packaged('data') / 'demo' / 'demo.jsonl'}'"]}
+
+
+@pytest.mark.parametrize("option", OPTIONS)
+def test_every_option_and_experiment_trains(train, stand_in_corpora, option):
+    arguments = [option, *NEEDS.get(option, []), "seeds=1", "trainer.max_epochs=2"]
+    if option == "trainer=gpu" and not torch.cuda.is_available():
+        with pytest.raises(InputError, match="needs a CUDA GPU"):
+            train(*arguments)
+        return
+    (folder,) = train(*arguments).folders
+    first, second = read_run(folder).seeds[0].history
+    assert second["train/loss"] < first["train/loss"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("memory_sise=3", 'Did you mean "memory_size"?'),
+        ("trainer.max_epoch=3", 'Did you mean "trainer.max_epochs"?'),
+        ("+colour=red", 'Unknown key "colour"'),
+        ("+corpus.pth=x", 'Unknown key "corpus.pth"'),
+        ("corpus.path=x", "Choose corpus="),
+        ("corpus=custom", "needs a path"),
+        ("model=tree", "Choose from: bilstm, lstm"),
+        ("model.name=tree", "Choose from: bilstm, lstm"),
+        ("memory_size=0", "memory_size=0 is impossible"),
+        ("memory_size=big", "memory_size=big is impossible"),
+        ("seeds=true", "seeds=True is impossible"),
+        ("optimizer.learning_rate=nan", "optimizer.learning_rate=nan is impossible"),
+        ("annotator=2", "no annotator 2"),
+        ("seed=1,2", "Add -m"),
+        ("seed", "Write KEY=VALUE"),
+        ("output_dir=a=b", "quote it twice"),
+        ("seed=${nothing}", "nothing"),
+        ("--seeds", "no option --seeds"),
+        ("-m memory_size=4,-1", "memory_size=-1 is impossible"),
+        ("-m annotator=1,2", "no annotator 2"),
+    ],
+)
+def test_a_mistake_is_named_before_any_work(train, tmp_path, arguments, message):
+    with pytest.raises(InputError, match=re.escape(message)) as error:
+        train(*arguments.split())
+    assert "\n" not in str(error.value)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_mistake_exits_with_2_and_one_line(treeprune):
+    result = treeprune("train", "head=binray")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert result.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("command", [[], ["train"], ["reproduce"], ["report"], ["score"], ["data"]])
+def test_help_imports_nothing_heavy(treeprune, command):
+    result = treeprune(*command, "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert result.returncode == 0
+    assert "Usage: treeprune" in result.stdout
+    assert not re.search(r"\| +(torch|pytorch_lightning|wandb)$", result.stderr, re.MULTILINE)
+
+
+def test_cfg_shows_the_composed_config(treeprune):
+    assert "memory_size: 7" in treeprune("train", "--cfg", "job", "memory_size=7").stdout
