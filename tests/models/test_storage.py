@@ -13,8 +13,8 @@ from treeprune.trees.brackets import parse_tree
 TREES = [parse_tree("(S (NP (X The) (X cat)) (VP (X purred)))")]
 
 
-@pytest.mark.parametrize("head", HEADS)
-@pytest.mark.parametrize("encoder", ENCODERS)
+@pytest.mark.parametrize("head", list(HEADS))
+@pytest.mark.parametrize("encoder", list(ENCODERS))
 def test_a_saved_model_loads_and_predicts_the_same(tmp_path, encoder, head):
     architecture = Architecture(encoder, head, 6)
     save_model(tmp_path, Network(architecture, embedding(), seeds=[3, 4]), position=1)

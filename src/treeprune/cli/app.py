@@ -1,6 +1,5 @@
 """The `treeprune` command: its subcommands, and how errors reach the user."""
 
-import logging
 import sys
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from treeprune import InputError, TreepruneError, __version__
 from treeprune.cli import data, report, reproduce, score, train
+from treeprune.files.messages import show_messages
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 _PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -30,10 +30,7 @@ def _root(
 
 
 def main() -> None:
-    log = logging.getLogger("treeprune")
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
-    log.propagate = False
+    show_messages()
     try:
         app(prog_name="treeprune")
     except TreepruneError as error:

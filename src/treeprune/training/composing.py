@@ -95,7 +95,7 @@ class Composer:
 
     def _explain(self, error: Exception) -> InputError:
         message = str(error)
-        if missing := re.search(r"Could not find '(.+)/([^/]+)'", message):
+        if missing := re.search(r"Could not find '([^']+)/([^/']+)'", message):
             group, name = missing.groups()
             return unknown_name(group, name, self.hydra.config_loader.get_group_options(group))
         if misspelt := re.match(r"Could not override '([^']+)'", message):

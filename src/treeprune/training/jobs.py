@@ -1,6 +1,7 @@
 """Run jobs through Hydra's launchers. One that fails doesn't end the others."""
 
 import logging
+import multiprocessing
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from joblib import cpu_count
 from omegaconf import DictConfig
 
 from treeprune.files.errors import InputError, TreepruneError
+from treeprune.files.messages import show_messages
 from treeprune.runs.folder import CONFIG, is_finished, write_failure
 from treeprune.training.claim import write_config
 from treeprune.training.composing import Composer, quoted, to_settings
@@ -90,6 +92,8 @@ def raise_failures(failures: Sequence[Failure]) -> None:
 
 
 def _run_job(config: DictConfig) -> Failure | None:
+    if multiprocessing.parent_process():
+        show_messages()
     settings = to_settings(config)
     try:
         train_run(settings)

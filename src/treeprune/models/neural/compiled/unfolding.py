@@ -68,7 +68,9 @@ def _for_each_seed(seeds: int, work: Callable[[int, Buffers], None]) -> None:
 
     def run(seed: int) -> None:
         scratch = _take(_idle_scratch)
-        work(seed, scratch)
+        # Training reports a loss that is not finite; numpy's warnings would only bury that.
+        with np.errstate(all="ignore"):
+            work(seed, scratch)
         _idle_scratch.append(scratch)
 
     threads = min(torch.get_num_threads(), seeds)
