@@ -15,6 +15,9 @@ _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[\s\ufeff]*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _BETWEEN_ROWS = re.compile(r"\s*,?\s*")
+_WORD_BREAK = re.compile(r"[\s_\ufeff-]+")
+
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +25,21 @@ class Record:
     fields: dict[str, Any]
     place: str
     """The file and line, as a message about this row starts."""
+
+    def find(self, *names: str) -> str | None:
+        """The row's spelling of the first of these fields that it has."""
+        for name in names:
+            if name in self.fields:
+                return name
+            for key in self.fields:
+                if field_key(key) == field_key(name):
+                    return key
+        return None
+
+
+def field_key(name: str) -> str:
+    """A field's name for comparing, in which "Doc ID " is "doc_id"."""
+    return _WORD_BREAK.sub(" ", name).strip().casefold()
 
 
 def read_json(path: Path) -> Any:

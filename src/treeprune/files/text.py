@@ -24,6 +24,11 @@ _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _DECODED_CHARACTER = re.compile("[^\x00-\x7f\udc80-\udcff]")
 
 
+def unpacked_name(path: Path) -> Path:
+    """NAME.csv, for NAME.csv or NAME.csv.gz."""
+    return path.with_suffix("") if path.suffix.lower() in (".gz", ".xz") else path
+
+
 def read_lines(path: Path) -> Iterator[str]:
     """Stream a file's lines, without their ends. Only LF, CRLF and CR end a line."""
     with _open(path) as stream:
