@@ -1,6 +1,7 @@
 """Split prose into sentences of tokens, only ever at whitespace."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from treeprune.trees.tokens import (
@@ -21,6 +22,7 @@ _STRAIGHT_QUOTES = frozenset("\"'")
 _OPENERS = frozenset([*"([{“‘«‹„\"'*", "``", "''", "‘‘"])
 # What may stand between a sentence's final mark and the space after it.
 _TRAILER = re.compile(r"""[)\]}”’»›）」』"'*_]+|</\w+>|-RRB-""")
+_EMOTICON = re.compile(r"[:;=]['-]?[()DP]+|<3")
 _FOOTNOTES = re.compile(r"""[)”’"']{0,3}(?:\[\d{1,3}\]){1,9}""")
 # After "U.S." or "…" a capital proves nothing, unless the word is seldom part of a name.
 _SENTENCE_STARTERS = re.compile(
@@ -52,6 +54,7 @@ def split_sentences(text: str) -> list[list[Token]]:
                 or (
                     mark is not None
                     and not _is_item_number(text, tokens[first], tokens[index - 1])
+                    and (breaks > 0 or not _is_emoji(token))
                     and not _is_spaced_closer(tokens, index, open_quotes)
                     and _ends_sentence(tokens, first, mark, index)
                 )
@@ -86,9 +89,13 @@ def _is_item_number(text: str, first: Token, last: Token) -> bool:
     return number is not None and number.end() == last.end
 
 
+def _is_emoji(token: Token) -> bool:
+    return unicodedata.category(token.text[0]) == "So" or bool(_EMOTICON.fullmatch(token.text))
+
+
 def _trails_mark(text: str, mark: Token, token: Token) -> bool:
-    """Say whether `token` is a closing quote, bracket or tag, or part of a footnote like [12]."""
-    if _TRAILER.match(token.text) and not token.text[-1].isalnum():
+    """Say whether `token` is a closing quote, bracket or tag, an emoji, or in a footnote: [12]."""
+    if _is_emoji(token) or (_TRAILER.match(token.text) and not token.text[-1].isalnum()):
         return True
     footnotes = _FOOTNOTES.match(text, mark.end)
     return footnotes is not None and token.end <= footnotes.end()

@@ -2,6 +2,9 @@
 
 The conventions are those of the Clarke-Lapata corpora: `do n't`, `director 's` and `$ 4.5m` are
 two tokens each; `cannot`, `£2,500`, `80,000-ton` and `U.S.` are one.
+
+spaCy's and NLTK's tokenizers take seconds to import. spaCy's is also quadratic on a run of
+punctuation, and NLTK's cuts up URLs, e-mail addresses and words with curly apostrophes.
 """
 
 import re
@@ -21,8 +24,12 @@ class Token:
     end: int
 
 
+def _as_written(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def _with_capitals(words: str) -> frozenset[str]:
-    return frozenset([*words.split(), *words.upper().split()])
+    return _as_written(words) | _as_written(words.upper())
 
 
 # Abbreviations that lead on to another word, and so never end a sentence.
@@ -39,10 +46,10 @@ _ABBREVIATIONS = (
         "Univ. Assn. Assoc. Govt. Ph.D. etc. approx. dept. govt. ibid. incl. misc. pp."
     )
     # In capitals these are ordinary words or postal codes.
-    | frozenset(
+    | _as_written(
         "Mar. Jun. Jul. Mon. Wed. Ala. Ariz. Ark. Calif. Colo. Conn. Del. Fla. Ga. Ill. Ind. Kan. "
         "Ky. La. Md. Mass. Mich. Minn. Miss. Mo. Mont. Neb. Nev. Okla. Ont. Ore. Pa. Tenn. Tex. "
-        "Va. Vt. Wash. Wis. Wyo. W.Va. al. ft. lb. lbs. oz. sq.".split()  # noqa: SIM905
+        "Va. Vt. Wash. Wis. Wyo. W.Va. al. ft. lb. lbs. oz. sq."
     )
 )
 # Abbreviations only before a number: "No. 10", but "She said no."
@@ -159,7 +166,7 @@ def plain_forms(words: Sequence[str]) -> list[str]:
     quoting = False
     for index, form in enumerate(forms):
         if form == '"':
-            closes = quoting or index > max(last_word, 0) or _precedes_attribution(forms, index)
+            closes = quoting or index > max(last_word, 0) or _closes_earlier_quote(forms, index)
             forms[index] = "''" if closes else "``"
         if forms[index] in ("``", "''"):
             quoting = forms[index] == "``"
@@ -174,11 +181,11 @@ def _plain_form(word: str) -> str:
     return "..." if _ELLIPSIS.fullmatch(plain) else plain
 
 
-def _precedes_attribution(forms: Sequence[str], index: int) -> bool:
+def _closes_earlier_quote(forms: Sequence[str], index: int) -> bool:
     """Spot the quote in `it is over," she said`, which an earlier sentence opened."""
-    return (
-        index > 0
-        and forms[index - 1] in (",", "?", "!")
+    before = forms[index - 1] if index else ""
+    return before in (".", "?", "!") or (
+        before == ","
         and forms[max(index - 2, 0)] not in SPEECH_VERBS
         and not SPEECH_VERBS.isdisjoint(forms[index + 1 : index + 5])
     )
