@@ -94,6 +94,8 @@ def test_another_field_is_read_and_the_rest_are_carried(file):
         ("a.csv", "Text\n\nid,text\n1,a\nid,text\n2,text\n", ["a", "text"]),
         ("a.csv", "Saved,today\n\nid,text\n1,a\n", ["a"]),
         ("a.csv", "", []),
+        ("a.csv", "```csv\nid,text\n1,a\n```\n", ["a"]),
+        ("a.json", '```json\n[{"text": "a"}]\n```\n', ["a"]),
         ("a.tsv", 'id\ttext\n1\t"Go," he said.\n2\t5" nails\n', ['"Go," he said.', '5" nails']),
         ("a.tsv", 'id\ttext\n1\t"We came.\n2\tWe saw."\n', ['"We came.', 'We saw."']),
         ("a.tsv", 'id\ttext\n1\t"Open\n2\tb\n3\tc\n', ['"Open', "b", "c"]),

@@ -17,6 +17,8 @@ _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _BETWEEN_ROWS = re.compile(r"\s*,?\s*")
 _WORD_BREAK = re.compile(r"[\s_\ufeff-]+")
 
+CODE_FENCE = re.compile(r"\s*```\w*\s*")
+"""The line above and below rows that were pasted from Markdown."""
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
@@ -52,7 +54,8 @@ def read_records(path: Path) -> Iterator[Record]:
 
 
 def parse_records(lines: Iterable[str], name: str) -> Iterator[Record]:
-    for line, value in _values(iter(lines), name):
+    unfenced = ("" if CODE_FENCE.fullmatch(text) else text for text in lines)
+    for line, value in _values(unfenced, name):
         if not isinstance(value, dict):
             raise InputError(
                 f'{place(name, line)}: a row must be a JSON object, such as {{"text": "..."}}.'

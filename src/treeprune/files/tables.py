@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from treeprune.files.errors import InputError, place
-from treeprune.files.records import Record, field_key
+from treeprune.files.records import CODE_FENCE, Record, field_key
 from treeprune.files.text import read_lines, unpacked_name
 
 log = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ def read_table(
     body = islice(enumerate(chain(head, lines), start=1), layout.header_line, None)
     for line, cells in _rows(body, layout, path):
         is_header_again = layout.header_line and len(names) > 1 and cells == layout.columns
-        if not _filled(cells) or is_header_again:
+        if not _filled(cells) or is_header_again or CODE_FENCE.fullmatch(",".join(cells)):
             continue
         if _filled(cells[len(names) :]):
             raise InputError(
