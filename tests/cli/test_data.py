@@ -16,7 +16,7 @@ def run(*arguments):
 def test_the_list_follows_the_files(tmp_path, monkeypatch):
     monkeypatch.setenv("TREEPRUNE_DATA", str(tmp_path))
     monkeypatch.setenv("TREEPRUNE_CACHE", str(tmp_path / "cache"))
-    for status, name in [("not downloaded", "bnc.jsonl"), ("no trees", "bnc.ptb"), ("ready", "x")]:
+    for status, name in [("not downloaded", "bnc.jsonl"), ("ready", "x")]:
         assert any(line.startswith(f"clwritten {status}") for line in run("list"))
         write_text(tmp_path / "clarke-lapata" / name, "")
     assert run() == run("list")
@@ -36,7 +36,16 @@ def test_describe_needs_no_trees(tmp_path):
     write_jsonl(path, [{"split": s, "text": text, "summaries": [kept]} for s, text, kept in rows])
     lines = run("describe", path, "--skip-unaligned")
     assert lines[-3:] == ["train 2 3.0 62.50", "validation 1 2.0 50.00", "test 1 3.0 66.67"]
-    assert f"trees: none in {tmp_path / 'mine.ptb'}" in lines
+    assert f"trees: none in {tmp_path / 'mine.ptb'}, so training parses the rows" in lines
+
+
+def test_describe_has_options_for_the_keys_of_a_custom_corpus(tmp_path):
+    write_text(tmp_path / "long.txt", "a b\nc d\ne f\n")
+    write_text(tmp_path / "short.txt", "a\nc\ne\n")
+    with pytest.raises(InputError, match="--summary-path"):
+        run("describe", tmp_path / "long.txt")
+    lines = run("describe", tmp_path / "long.txt", "--summary-path", tmp_path / "short.txt")
+    assert lines[-1] == "test 1 2.0 50.00"
 
 
 @pytest.mark.parametrize(

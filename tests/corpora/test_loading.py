@@ -7,7 +7,7 @@ import yaml
 
 from treeprune import InputError
 from treeprune.corpora.loading import load_corpus
-from treeprune.corpora.sources import CORPORA, CLSpoken, CLWritten, Custom, Demo
+from treeprune.corpora.sources import CORPORA, ClarkeLapata, CLSpoken, CLWritten, Custom, Demo
 from treeprune.files.locations import packaged
 from treeprune.files.writing import write_jsonl, write_text
 
@@ -154,8 +154,8 @@ def test_there_is_one_tree_for_each_row(path):
     with pytest.raises(InputError, match=r"pairs\.ptb, line 4: this tree has no row"):
         load(write(path, three_rows(), trees * 2))
     path.with_suffix(".ptb").unlink()
-    with pytest.raises(InputError, match=r"has no trees\. Put .*pairs\.ptb"):
-        load(path)
+    with pytest.raises(InputError, match=r"has no trees\. Put .*pairs\.ptb.*parser=packaged"):
+        load_corpus(Custom(path=str(path)), annotator=1, parser="given")
 
 
 def test_an_empty_split_is_named_by_file_and_line(path):
@@ -186,8 +186,27 @@ def test_spoken_annotators_are_numbered_as_in_the_paper(tmp_path, monkeypatch):
         load_corpus(CLSpoken(), annotator=1, parser="auto")
 
 
+def test_a_pool_has_every_annotators_compression_in_its_usual_split(tmp_path, monkeypatch):
+    documents = json.loads((packaged("data") / "splits.json").read_text())
+    for corpus, name, summaries in [("clwritten", "bnc", ["d"]), ("clspoken", "broadcast", "abc")]:
+        names = [f"{documents[corpus][split][0]}.1" for split in SPLITS]
+        rows = [
+            row(name, text=f"a b c d {split}", summaries=list(summaries))
+            for name, split in zip(names, SPLITS, strict=True)
+        ]
+        write(tmp_path / "clarke-lapata" / f"{name}.jsonl", rows)
+    monkeypatch.setenv("TREEPRUNE_DATA", str(tmp_path))
+    pool = load_corpus(ClarkeLapata(), annotator=1, parser="auto")
+    assert pool.title == "Clarke-Lapata"
+    for split in SPLITS:
+        examples = getattr(pool, split)
+        assert [example.reference for example in examples] == [["d"], ["c"], ["a"], ["b"]]
+        assert {example.source[-1] for example in examples} == {split}
+        assert len({example.id for example in examples}) == 4
+
+
 def test_impossible_choices_are_refused(path):
-    for source, annotator in [(Demo(), 0), (Demo(), 2)]:
+    for source, annotator in [(Demo(), 0), (Demo(), 2), (ClarkeLapata(), 2)]:
         with pytest.raises(InputError, match=f"no annotator {annotator}"):
             load_corpus(source, annotator=annotator, parser="auto")
     for source, annotator in [(CLWritten(), 2), (CLSpoken(), 4)]:
@@ -195,7 +214,5 @@ def test_impossible_choices_are_refused(path):
             source.summary_index(annotator)
     with pytest.raises(InputError, match="line 1: there is no compression by annotator 2"):
         load(write(path, three_rows()), annotator=2)
-    with pytest.raises(InputError, match='Did you mean "given"'):
-        load_corpus(Demo(), annotator=1, parser="givn")
     with pytest.raises(InputError, match=r"corpus\.path="):
         Custom()

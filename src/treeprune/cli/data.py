@@ -1,11 +1,14 @@
 """`treeprune data`: list, download and describe corpora."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from treeprune.files.errors import InputError
+
+_TRAINING_KEY = re.compile(r"corpus\.(skip_unaligned|summary_path|\w+_field)(=true)?")
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
@@ -25,7 +28,7 @@ def list_corpora() -> None:
 
     rows = [(name, availability(CORPORA[name]), CORPORA[name].about) for name in CORPORA]
     for name, status, about in [("corpus", "files", "about"), *rows]:
-        typer.echo(f"{name:<12}{status:<16}{about}")
+        typer.echo(f"{name:<15}{status:<16}{about}")
 
 
 @app.command()
@@ -42,9 +45,9 @@ def download(
     for name in names or []:
         if not CORPORA[name].public_files:
             raise InputError(f"{name} needs no download. Choose from: {', '.join(public)}.")
-    for name in names or public:
-        for file in CORPORA[name].public_files:
-            typer.echo(public_file(file).fetch())
+    files = [file for name in names or public for file in CORPORA[name].public_files]
+    for file in dict.fromkeys(files):
+        typer.echo(public_file(file).fetch())
 
 
 @app.command()
@@ -54,6 +57,15 @@ def describe(
     skip_unaligned: Annotated[
         bool, typer.Option("--skip-unaligned", help="Leave out rows that are not deletions.")
     ] = False,
+    summary_path: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The compressions of a text file's lines.")
+    ] = None,
+    text_field: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The field that holds the sentence.")
+    ] = None,
+    summary_field: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The field that holds the compression.")
+    ] = None,
 ) -> None:
     """Check a corpus, and print the size and gold compression rate of each split."""
     from treeprune.corpora.description import summarise
@@ -65,20 +77,35 @@ def describe(
         raise InputError("Name your corpus by its path: treeprune data describe FILE_OR_FOLDER.")
     path = Path(corpus)
     is_path = corpus not in CORPORA and (path.exists() or path.suffix or path.name != corpus)
+    own = {"summary_path": summary_path, "text_field": text_field, "summary_field": summary_field}
+    if not is_path and any(own.values()):
+        raise InputError(f"{corpus} is no file of yours. Leave out the path and field options.")
     source = (
-        Custom(path=corpus, skip_unaligned=skip_unaligned)
+        Custom(path=corpus, skip_unaligned=skip_unaligned, **own)
         if is_path
         else CORPORA[corpus](skip_unaligned=skip_unaligned)
     )
-    pairs = read_pairs(source, annotator=annotator)
+    try:
+        pairs = read_pairs(source, annotator=annotator)
+    except InputError as error:
+        raise InputError(_TRAINING_KEY.sub(_as_option, str(error))) from error
     lines = [source.title(annotator)]
     for rows_file, rows in pairs.files.items():
         trees = tree_file(rows_file)
-        count = len(read_given_trees(trees, rows)) if trees.exists() else "none"
-        lines += [f"rows:  {len(rows)} in {rows_file}", f"trees: {count} in {trees}"]
+        lines.append(f"rows:  {len(rows)} in {rows_file}")
+        if trees.exists():
+            given = read_given_trees(trees, rows, is_tokenised=source.is_tokenised)
+            lines.append(f"trees: {len(given)} in {trees}")
+        else:
+            lines.append(f"trees: none in {trees}, so training parses the rows")
     lines += ["", "split       sentences  mean length  gold rate"]
     lines += [
         f"{s.split:<12}{s.sentences:>9}{s.mean_length:>13.1f}{s.gold_compression_rate:>11.2f}"
         for s in summarise(pairs)
     ]
     typer.echo("\n".join(lines))
+
+
+def _as_option(key: re.Match[str]) -> str:
+    """Advice names the keys of `train`, which are options here."""
+    return "--" + key[1].replace("_", "-")

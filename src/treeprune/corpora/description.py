@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from treeprune.corpora.downloads import public_file
-from treeprune.corpora.given_trees import tree_file
 from treeprune.corpora.pairs import Pairs
 from treeprune.corpora.sources import Source
 
@@ -33,7 +32,5 @@ def availability(kind: type[Source]) -> str:
     """Say whether a corpus's files are on this machine, without downloading any."""
     if not kind.public_files:
         return "local"
-    found = [path for name in kind.public_files if (path := public_file(name).find())]
-    if len(found) < len(kind.public_files):
-        return "not downloaded"
-    return "ready" if all(tree_file(path).exists() for path in found) else "no trees"
+    is_here = all(public_file(name).find() for name in kind.public_files)
+    return "ready" if is_here else "not downloaded"

@@ -25,8 +25,11 @@ def tree_file(rows_file: Path) -> Path:
     return next((path for path in candidates if path.exists()), plain)
 
 
-def read_given_trees(path: Path, rows: Sequence[Row]) -> list[Tree]:
-    """Read one tree for each row, with its words spelt as in the row's text."""
+def read_given_trees(path: Path, rows: Sequence[Row], *, is_tokenised: bool) -> list[Tree]:
+    """Read one tree for each row, with its words spelt as in the row's text.
+
+    Where the text need not be tokenised, a tree that cuts it differently keeps its own words.
+    """
     found = read_trees(path)
     trees: list[Tree] = []
     for row in rows:
@@ -37,7 +40,7 @@ def read_given_trees(path: Path, rows: Sequence[Row]) -> list[Tree]:
                 "Give one tree for each row, in the same order."
             )
         words = row.text.split()
-        if tree.words() != words:
+        if tree.words() != words and (is_tokenised or not _only_cut_differently(tree, words)):
             _check_words(tree, row, place(path, line))
             tree = tree.with_words(words)
         trees.append(tree)
@@ -49,18 +52,23 @@ def read_given_trees(path: Path, rows: Sequence[Row]) -> list[Tree]:
     return trees
 
 
+def _only_cut_differently(tree: Tree, words: Sequence[str]) -> bool:
+    ours, theirs = (list(map(neutral_spelling, each)) for each in (words, tree.words()))
+    return ours != theirs and "".join(ours) == "".join(theirs)
+
+
 def _check_words(tree: Tree, row: Row, tree_place: str) -> None:
     for number, words in enumerate(zip_longest(tree.words(), row.text.split(), fillvalue=""), 1):
-        if _plain(words[0]) != _plain(words[1]):
+        if neutral_spelling(words[0]) != neutral_spelling(words[1]):
             in_tree, in_text = (f'"{word}"' if word else "missing" for word in words)
             raise InputError(
                 f"{tree_place}: the tree does not match the sentence at {row.place}: word {number} "
                 f"is {in_tree} in the tree and {in_text} in the text. Give the trees in the rows' "
-                "order, and put a space between every two tokens of the text."
+                "order, with the same words."
             )
 
 
-def _plain(word: str) -> str:
+def neutral_spelling(word: str) -> str:
     """Undo what parsers do to the spelling of brackets, quotes and slashes."""
     word = normalize("NFC", unescape(word))
     for spelling, plain in _RESPELLINGS.items():

@@ -1,29 +1,29 @@
 """Join a source's pairs with their trees, to make the corpus that training sees."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from difflib import get_close_matches
 
 from treeprune.corpora.corpus import Corpus, Example
 from treeprune.corpora.given_trees import read_given_trees, tree_file
-from treeprune.corpora.pairs import read_pairs
+from treeprune.corpora.pairs import Pairs, read_pairs
 from treeprune.corpora.rows import Row
 from treeprune.corpora.sources import Source
 from treeprune.files.errors import InputError, unknown_name
 from treeprune.files.locations import fingerprint
 from treeprune.trees.tree import Tree
 
-PARSERS = ("auto", "given")
+_AUTO, _GIVEN, _PACKAGED = "auto", "given", "packaged"
 
 
 def load_corpus(source: Source, *, annotator: int, parser: str) -> Corpus:
-    if parser not in PARSERS:
-        raise unknown_name("parser", parser, PARSERS)
+    """`parser` is auto (given trees if there are any), given, packaged or a benepar model."""
+    if parser not in (_AUTO, _GIVEN):
+        _check_parser(parser)
     pairs = read_pairs(source, annotator=annotator)
-    trees: dict[Row, Tree] = {}
-    for path, rows in pairs.files.items():
-        trees.update(zip(rows, _trees_for(path, rows), strict=True))
+    if parser == _AUTO:
+        parser = _GIVEN if any(tree_file(path).exists() for path in pairs.files) else _PACKAGED
+    trees = _given_trees(pairs, source) if parser == _GIVEN else _parsed_trees(pairs, parser)
     splits = {
-        split: tuple(Example(pair.row.id, trees[pair.row], pair.keep) for pair in members)
+        split: tuple(Example(pair.id, trees[pair.row], pair.keep) for pair in members)
         for split, members in pairs.splits.items()
     }
     content = {
@@ -31,16 +31,43 @@ def load_corpus(source: Source, *, annotator: int, parser: str) -> Corpus:
         for split, examples in splits.items()
     }
     return Corpus(
-        title=source.title(annotator), parser="given", checksum=fingerprint(content), **splits
+        title=source.title(annotator), parser=parser, checksum=fingerprint(content), **splits
     )
 
 
-def _trees_for(rows_file: Path, rows: Sequence[Row]) -> list[Tree]:
-    """The one place where rows get their trees, and so the place for a parser to make them."""
-    path = tree_file(rows_file)
-    if not path.exists():
-        raise InputError(
-            f"{rows_file} has no trees. Put one bracketed tree for each row, "
-            f"in the same order, in {path}."
-        )
-    return read_given_trees(path, rows)
+def _check_parser(name: str) -> None:
+    from treeprune.parsing.corpus_trees import check_parser  # Given trees need no parser.
+
+    try:
+        check_parser(name)
+    except InputError as error:
+        if get_close_matches(name, (_AUTO, _GIVEN)):
+            raise unknown_name("parser", name, (_AUTO, _GIVEN, _PACKAGED)) from error
+        raise
+
+
+def _given_trees(pairs: Pairs, source: Source) -> dict[Row, Tree]:
+    trees: dict[Row, Tree] = {}
+    for rows_file, rows in pairs.files.items():
+        path = tree_file(rows_file)
+        if not path.exists():
+            raise InputError(
+                f"{rows_file} has no trees. Put one bracketed tree for each row, "
+                f"in the same order, in {path}, or pass parser={_PACKAGED}."
+            )
+        given = read_given_trees(path, rows, is_tokenised=source.is_tokenised)
+        trees.update(zip(rows, given, strict=True))
+    return trees
+
+
+def _parsed_trees(pairs: Pairs, parser: str) -> dict[Row, Tree]:
+    """Parse file by file, so that corpora which share a file share its cached trees."""
+    from treeprune.parsing.corpus_trees import parse_corpus
+
+    words = {pair.row: pair.words for members in pairs.splits.values() for pair in members}
+    trees: dict[Row, Tree] = {}
+    for rows in pairs.files.values():
+        used = [row for row in rows if row in words]
+        parsed = parse_corpus([words[row] for row in used], parser=parser)
+        trees.update(zip(used, parsed, strict=True))
+    return trees

@@ -1,4 +1,4 @@
-"""A corpus before it has trees: each row in its split, aligned with one annotator's compression."""
+"""A corpus before it has trees: each row in its split, aligned with a compression."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -7,17 +7,23 @@ from pathlib import Path
 from unicodedata import normalize
 
 from treeprune.corpora.alignment import align
-from treeprune.corpora.rows import Row, read_rows
+from treeprune.corpora.given_trees import read_given_trees, tree_file
+from treeprune.corpora.rows import Row
 from treeprune.corpora.sources import Source
 from treeprune.corpora.splits import SPLITS
+from treeprune.corpora.wording import align_written, comparable, words_of
 from treeprune.files.errors import InputError
 
 log = logging.getLogger(__name__)
 
+_PLACES_SHOWN = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Pair:
+    id: str
     row: Row
+    words: tuple[str, ...]
     keep: tuple[bool, ...]
 
 
@@ -28,33 +34,37 @@ class Pairs:
     splits: Mapping[str, Sequence[Pair]]
 
 
+@dataclass(frozen=True, slots=True)
+class _Unaligned:
+    row: Row
+    words: Sequence[str]
+    compression: str
+
+
 def read_pairs(source: Source, *, annotator: int) -> Pairs:
-    index = source.summary_index(annotator)
-    files = {path: read_rows(path) for path in source.files()}
+    parts = source.parts(annotator)
+    files: dict[Path, Sequence[Row]] = {}
     splits: dict[str, list[Pair]] = {split: [] for split in SPLITS}
     last_rows: dict[str, Row] = {}
-    skipped: list[Row] = []
-    for path, rows in files.items():
-        for row, split in zip(rows, source.split(path, rows), strict=True):
-            last_rows[split] = row
-            if index >= len(row.summaries):
-                raise InputError(
-                    f"{row.place}: there is no compression by annotator {annotator}; the row has "
-                    f"{len(row.summaries)} in all. Add it, or choose another annotator."
-                )
-            words, compression = _words(row.text), _words(row.summaries[index])
-            keep = align(words, compression) if compression else None
-            if keep is not None:
-                splits[split].append(Pair(row, keep))
-            elif source.skip_unaligned:
-                skipped.append(row)
-            else:
-                raise InputError(
-                    f"{row.place}: {_misfit(words, compression)}. Compressions may only delete "
-                    "words; pass corpus.skip_unaligned=true to leave such rows out."
-                )
-    if skipped:
-        log.warning("Unaligned rows left out: %d, first at %s.", len(skipped), skipped[0].place)
+    unaligned: list[_Unaligned] = []
+    for part, number in parts:
+        index = part.summary_index(number)
+        prefix = f"{part.title(number)}/" if len(parts) > 1 else ""
+        for path in part.files():
+            rows = files[path] = files.get(path) or part.rows(path)
+            sentences, has_own_tokens = _sentences(part, path, rows)
+            for row, words, split in zip(rows, sentences, part.split(path, rows), strict=True):
+                last_rows[split] = row
+                compression = _compression(row, index, number)
+                keep = _align_exactly(words, compression) if has_own_tokens else None
+                if keep is None and not part.is_tokenised:
+                    keep = align_written(words, compression)
+                if keep is None:
+                    unaligned.append(_Unaligned(row, words, compression))
+                else:
+                    splits[split].append(Pair(prefix + row.id, row, tuple(words), keep))
+    if unaligned:
+        _report(unaligned, source, aligned=sum(map(len, splits.values())))
     for split, pairs in splits.items():
         if not pairs:
             end = last_rows.get(split, rows[-1])
@@ -65,17 +75,61 @@ def read_pairs(source: Source, *, annotator: int) -> Pairs:
     return Pairs(files, splits)
 
 
-def _words(text: str) -> list[str]:
+def _sentences(source: Source, path: Path, rows: Sequence[Row]) -> tuple[list[list[str]], bool]:
+    """Each row's words, and whether the corpus, not our tokeniser, says what they are."""
+    if source.is_tokenised:
+        return [row.text.split() for row in rows], True
+    if tree_file(path).exists():
+        trees = read_given_trees(tree_file(path), rows, is_tokenised=False)
+        return [tree.words() for tree in trees], True
+    sentences = [words_of(row.text) for row in rows]
+    for row, words in zip(rows, sentences, strict=True):
+        if not words:
+            raise InputError(f"{row.place}: the sentence has no words. Remove the row.")
+    return sentences, False
+
+
+def _compression(row: Row, index: int, annotator: int) -> str:
+    if index >= len(row.summaries):
+        raise InputError(
+            f"{row.place}: there is no compression by annotator {annotator}; the row has "
+            f"{len(row.summaries)} in all. Add it, or choose another annotator."
+        )
+    return row.summaries[index]
+
+
+def _align_exactly(words: Sequence[str], compression: str) -> tuple[bool, ...] | None:
+    kept = _composed(compression.split())
+    return align(_composed(words), kept) if kept else None
+
+
+def _composed(words: Sequence[str]) -> list[str]:
     """Words for comparing, in which an accent is the same however it was typed."""
-    return normalize("NFC", text).split()
+    return [normalize("NFC", word) for word in words]
 
 
-def _misfit(words: Sequence[str], compression: Sequence[str]) -> str:
+def _report(unaligned: Sequence[_Unaligned], source: Source, *, aligned: int) -> None:
+    places = "; ".join(each.row.place for each in unaligned[:_PLACES_SHOWN])
+    more = "; ..." * (len(unaligned) > _PLACES_SHOWN)
+    count = f"{len(unaligned)} of {len(unaligned) + aligned} pairs ({places}{more})"
+    if source.skip_unaligned:
+        log.warning("Left out as unaligned: %s.", count)
+        return
+    first = unaligned[0]
+    raise InputError(
+        f"{first.row.place}: {_misfit(first, source)}. Compressions may only delete words; pass "
+        f"corpus.skip_unaligned=true to leave such rows out. Unaligned: {count}."
+    )
+
+
+def _misfit(pair: _Unaligned, source: Source) -> str:
     """Say why no deletion gives this compression."""
+    cut, spell = (str.split, _composed) if source.is_tokenised else (words_of, comparable)
+    words, kept = spell(pair.words), cut(pair.compression)
     remaining = iter(words)
-    word = next((word for word in compression if word not in remaining), None)
-    if word is None:
-        return "the compression is empty"
-    if word not in words:
-        return f'"{word}" is in the compression but not in its source'
-    return f'"{word}" is repeated or out of order in the compression'
+    for word, spelling in zip(kept, spell(kept), strict=True):
+        if spelling not in words:
+            return f'"{word}" is in the compression but not in its source'
+        if spelling not in remaining:
+            return f'"{word}" is repeated or out of order in the compression'
+    return "the compression is empty"

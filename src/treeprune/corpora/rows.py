@@ -1,11 +1,35 @@
-"""The rows of a corpus file: {"id", "text", "summaries"}, and perhaps "split"."""
+"""The rows of a corpus, from JSON Lines, a table or two parallel text files."""
 
+import ast
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from treeprune.files.errors import InputError, place
 from treeprune.files.records import Record, read_records
+from treeprune.files.tables import TABLE_SUFFIXES, read_table
+from treeprune.files.text import read_lines, unpacked_name
+
+_TEXT_FIELDS = ("text", "sentence", "original", "source", "src", "input")
+_SUMMARY_FIELDS = (
+    "summaries",
+    "compressions",
+    "compression",
+    "compressed",
+    "summary",
+    "target",
+    "tgt",
+    "reference",
+    "output",
+)
+_DOCUMENT_FIELDS = ("document_id", "doc_id", "document", "doc")
+_PARALLEL_SUFFIXES = {".src": ".tgt", ".source": ".target"}
+_ADVICE = (
+    'Call the fields "text" and "summaries", or name yours with corpus.text_field and '
+    "corpus.summary_field."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,18 +39,51 @@ class Row:
     summaries: tuple[str, ...]
     split: str | None
     """As the row spells it, if it names one."""
+    document: str | None
     place: str
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(
+    path: Path, *, text_field: str | None = None, summary_field: str | None = None
+) -> list[Row]:
     """Read and check a corpus file. A row without an id gets its number, from 1."""
+    texts = [text_field] if text_field else _TEXT_FIELDS
+    summaries = [summary_field] if summary_field else _SUMMARY_FIELDS
+    if unpacked_name(path).suffix.lower() in TABLE_SUFFIXES:
+        unnamed = () if text_field or summary_field else ("text", "compression")
+        table = read_table(path, wanted=texts, advice=_ADVICE, unnamed=unnamed)
+        records: Iterable[Record] = (_with_lists(record, summaries) for record in table)
+    else:
+        records = read_records(path)
+    numbered = enumerate(records, start=1)
+    return _checked((_row(record, n, texts, summaries) for n, record in numbered), path)
+
+
+def read_parallel_rows(path: Path, summary_path: Path) -> list[Row]:
+    """Pair each line of sentences with the same line of compressions. Its number is its id."""
+    return _checked(_parallel_rows(path, summary_path), path)
+
+
+def parallel_file(path: Path) -> Path | None:
+    """NAME.tgt for NAME.src, and NAME.target for NAME.source."""
+    name = unpacked_name(path)
+    suffix = _PARALLEL_SUFFIXES.get(name.suffix.lower())
+    packing = path.name.removeprefix(name.name)
+    return path.with_name(name.stem + suffix + packing) if suffix else None
+
+
+def bare_name(path: Path) -> str:
+    """NAME, for NAME.jsonl or NAME.jsonl.gz."""
+    return unpacked_name(path).stem
+
+
+def _checked(found: Iterable[Row], path: Path) -> list[Row]:
     rows: dict[str, Row] = {}
-    for number, record in enumerate(read_records(path), start=1):
-        row = _row(record, number)
+    for row in found:
         if row.id in rows:
             raise InputError(
                 f'{row.place}: the id "{row.id}" is already used at {rows[row.id].place}. '
-                "Give each row its own id."
+                'Give each row its own id, and name a shared one "document".'
             )
         rows[row.id] = row
     if not rows:
@@ -34,34 +91,68 @@ def read_rows(path: Path) -> list[Row]:
     return list(rows.values())
 
 
-def bare_name(path: Path) -> str:
-    """NAME, for NAME.jsonl or NAME.jsonl.gz."""
-    return Path(path.stem).stem if path.suffix.lower() in (".gz", ".xz") else path.stem
+def _parallel_rows(path: Path, summary_path: Path) -> Iterator[Row]:
+    texts, summaries = _filled_lines(path), _filled_lines(summary_path)
+    if len(texts) != len(summaries):
+        raise InputError(
+            f"{path} has {len(texts)} lines and {summary_path} has {len(summaries)}. "
+            "Give each compression on the same line as its sentence."
+        )
+    for number, (text, summary) in enumerate(zip(texts, summaries, strict=True), start=1):
+        if text.strip():
+            yield Row(str(number), text, (summary,), None, None, place(path, number))
+        elif summary.strip():
+            raise InputError(
+                f"{place(path, number)}: the line is blank, but that of {summary_path} is not. "
+                "Give each compression on the same line as its sentence."
+            )
 
 
-def _row(record: Record, number: int) -> Row:
-    text, summaries = _required(record, "text"), _required(record, "summaries")
+def _filled_lines(path: Path) -> list[str]:
+    """The lines up to the last one that is not blank."""
+    lines = list(read_lines(path))
+    while lines and not lines[-1].strip():
+        lines.pop()
+    return lines
+
+
+def _with_lists(record: Record, names: Sequence[str]) -> Record:
+    """A table holds a list of compressions as its spelling in JSON or, from pandas, in Python."""
+    key = record.find(*names)
+    if key and record.fields[key].startswith(('["', "['")):
+        with suppress(SyntaxError, ValueError):
+            value = ast.literal_eval(record.fields[key])
+            return Record(record.fields | {key: value}, record.place)
+    return record
+
+
+def _row(record: Record, number: int, texts: Sequence[str], summaries: Sequence[str]) -> Row:
+    (text_key, text), (key, short) = _required(record, texts), _required(record, summaries)
     if not isinstance(text, str) or not text.strip():
-        raise InputError(f'{record.place}: "text" must be a sentence, as a string.')
-    if isinstance(summaries, str):
-        summaries = [summaries]
-    if not (isinstance(summaries, list) and summaries and all(type(s) is str for s in summaries)):
-        raise InputError(f'{record.place}: "summaries" must be a list of one or more strings.')
-    name, split = record.fields.get("id"), record.fields.get("split")
+        raise InputError(f'{record.place}: "{text_key}" must be a sentence, as a string.')
+    if isinstance(short, str):
+        short = [short]
+    if not (isinstance(short, list) and short and all(type(s) is str for s in short)):
+        raise InputError(f'{record.place}: "{key}" must be a list of one or more strings.')
     return Row(
-        id=str(number if name in (None, "") else name),
+        id=_optional(record, "id") or str(number),
         text=text,
-        summaries=tuple(summaries),
-        split=None if split in (None, "") else str(split),
+        summaries=tuple(short),
+        split=_optional(record, "split"),
+        document=_optional(record, *(name for name in _DOCUMENT_FIELDS if name not in texts)),
         place=record.place,
     )
 
 
-def _required(record: Record, field: str) -> Any:
-    if field not in record.fields:
+def _required(record: Record, names: Sequence[str]) -> tuple[str, Any]:
+    key = record.find(*names)
+    if key is None:
         found = ", ".join(map(repr, record.fields)) or "no fields"
-        raise InputError(
-            f'{record.place}: the row has no "{field}"; it has {found}. '
-            'Write rows as {"id": "...", "text": "...", "summaries": ["..."]}.'
-        )
-    return record.fields[field]
+        raise InputError(f'{record.place}: the row has no "{names[0]}"; it has {found}. {_ADVICE}')
+    return key, record.fields[key]
+
+
+def _optional(record: Record, *names: str) -> str | None:
+    key = record.find(*names)
+    value = None if key is None else record.fields[key]
+    return None if value is None else str(value).strip() or None

@@ -8,11 +8,15 @@ from typing import ClassVar
 
 from treeprune.corpora import splits
 from treeprune.corpora.downloads import public_file
-from treeprune.corpora.rows import Row, bare_name
+from treeprune.corpora.rows import Row, bare_name, parallel_file, read_parallel_rows, read_rows
 from treeprune.files.errors import InputError
 from treeprune.files.locations import packaged
-from treeprune.files.records import read_json
+from treeprune.files.records import JSON_SUFFIXES, read_json
 from treeprune.files.registry import Registry
+from treeprune.files.tables import TABLE_SUFFIXES
+from treeprune.files.text import unpacked_name
+
+_ROW_SUFFIXES = JSON_SUFFIXES + TABLE_SUFFIXES
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +28,8 @@ class Source(ABC):
     """Names in data/downloads.json."""
     summary_order: ClassVar[tuple[int, ...] | None] = (0,)
     """Each annotator's index in a row's summaries; None for as many as the rows have, in order."""
+    is_tokenised: ClassVar[bool] = True
+    """Whether spaces part the tokens, and compressions spell them exactly as their sources do."""
 
     skip_unaligned: bool = False
 
@@ -31,9 +37,18 @@ class Source(ABC):
     def title(self, annotator: int) -> str:
         """The name in tables."""
 
-    @abstractmethod
     def split(self, path: Path, rows: Sequence[Row]) -> list[str]:
         """Name the split of each row of one file."""
+        if any(row.split for row in rows):
+            return splits.split_by_field(rows)
+        return splits.split_by_hash(rows)
+
+    def rows(self, path: Path) -> list[Row]:
+        return read_rows(path)
+
+    def parts(self, annotator: int) -> "list[tuple[Source, int]]":
+        """The corpora and annotators whose pairs make up this one, each in its own splits."""
+        return [(self, annotator)]
 
     def files(self) -> list[Path]:
         """The files of rows, downloaded if need be."""
@@ -67,9 +82,6 @@ class Demo(Source):
     def files(self) -> list[Path]:
         return [packaged("data") / "demo" / "demo.jsonl"]
 
-    def split(self, path: Path, rows: Sequence[Row]) -> list[str]:
-        return splits.split_by_field(rows)
-
 
 @CORPORA.register("clwritten")
 @dataclass(frozen=True, kw_only=True)
@@ -99,17 +111,56 @@ class CLSpoken(Source):
         return splits.split_by_list(rows, _listed_documents("clspoken"))
 
 
+@dataclass(frozen=True, kw_only=True)
+class Pool(Source):
+    """Several tokenised corpora as one, with a pair for every annotator's compression."""
+
+    members: ClassVar[tuple[type[Source], ...]]
+
+    def parts(self, annotator: int) -> list[tuple[Source, int]]:
+        if annotator != 1:
+            raise InputError(
+                f"{self.title(annotator)} pools all its annotators, so it has no annotator "
+                f"{annotator}. Leave annotator at 1."
+            )
+        return [
+            (member(), number)
+            for member in self.members
+            for number, _ in enumerate(member.summary_order or (0,), start=1)
+        ]
+
+
+@CORPORA.register("clarke_lapata")
+@dataclass(frozen=True, kw_only=True)
+class ClarkeLapata(Pool):
+    about = "clwritten and clspoken together, with every annotator"
+    members = (CLWritten, CLSpoken)
+    public_files = CLWritten.public_files + CLSpoken.public_files
+
+    def title(self, annotator: int) -> str:
+        return "Clarke-Lapata"
+
+
 @CORPORA.register("custom")
 @dataclass(frozen=True, kw_only=True)
 class Custom(Source):
-    about = "Your own JSON Lines, with trees beside them"
+    about = "Your own pairs, as JSON Lines, CSV, TSV or two text files"
     summary_order = None
+    is_tokenised = False
 
     path: str | None = None
+    summary_path: str | None = None
+    text_field: str | None = None
+    summary_field: str | None = None
 
     def __post_init__(self) -> None:
         if not self.path:
             raise InputError("The custom corpus needs a path. Pass corpus.path=FILE_OR_FOLDER.")
+        if self.summary_path and (self._is_folder or _suffix(self._location) in _ROW_SUFFIXES):
+            raise InputError(
+                f"corpus.summary_path goes with a text file of sentences, which {self.path} is "
+                "not. Leave it out."
+            )
 
     def title(self, annotator: int) -> str:
         return self._location.resolve().name if self._is_folder else bare_name(self._location)
@@ -120,9 +171,18 @@ class Custom(Source):
     def split(self, path: Path, rows: Sequence[Row]) -> list[str]:
         if self._is_folder and (split := splits.split_of_file(path)):
             return [split] * len(rows)
-        if any(row.split for row in rows):
-            return splits.split_by_field(rows)
-        return splits.split_by_hash(rows)
+        return super().split(path, rows)
+
+    def rows(self, path: Path) -> list[Row]:
+        beside = Path(self.summary_path).expanduser() if self.summary_path else parallel_file(path)
+        if beside:
+            return read_parallel_rows(path, beside)
+        if _suffix(path) == ".txt" and path.exists():
+            raise InputError(
+                f"{path} is plain text. Name the file of its compressions with "
+                "corpus.summary_path=FILE or, if it holds both, end its name in .tsv or .jsonl."
+            )
+        return read_rows(path, text_field=self.text_field, summary_field=self.summary_field)
 
     @property
     def _location(self) -> Path:
@@ -131,6 +191,10 @@ class Custom(Source):
     @property
     def _is_folder(self) -> bool:
         return self._location.is_dir()
+
+
+def _suffix(path: Path) -> str:
+    return unpacked_name(path).suffix.lower()
 
 
 def _listed_documents(corpus: str) -> dict[str, list[str]]:

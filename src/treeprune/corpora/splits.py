@@ -19,12 +19,12 @@ _SPELLINGS = {split: split for split in SPLITS} | {
     "valid": "validation",
 }
 _SENTENCE_NUMBER = re.compile(r"(?<=.)\.\d+$")
-_ROW_FILE = re.compile(r"[^.].*\.(jsonl|ndjson|json)(\.gz|\.xz)?", re.IGNORECASE)
+_ROW_FILE = re.compile(r"[^.].*\.(jsonl|ndjson|json|csv|tsv|src|source)(\.gz|\.xz)?", re.IGNORECASE)
 
 
 def document_of(row: Row) -> str:
-    """A row's id less its last `.n`."""
-    return _SENTENCE_NUMBER.sub("", row.id)
+    """The document that a row names, or else its id less the last `.n`."""
+    return row.document or _SENTENCE_NUMBER.sub("", row.id)
 
 
 def split_by_field(rows: Sequence[Row]) -> list[str]:
@@ -85,7 +85,8 @@ def split_files(folder: Path) -> list[Path]:
         found = [path for path in paths if split_of_file(path) == split]
         if not found:
             raise InputError(
-                f"{folder} has no {split}.jsonl. Add it, or set corpus.path to a single file."
+                f"{folder} has no {split}.jsonl, .csv, .tsv or .src. Add it, "
+                "or set corpus.path to a single file."
             )
         if len(found) > 1:
             names = " and ".join(path.name for path in found)
