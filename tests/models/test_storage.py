@@ -32,7 +32,7 @@ def model(tmp_path):
     ("change", "message"),
     [
         ({"format_version": 99}, "Upgrade treeprune"),
-        ({"kind": "os.system"}, "Unknown kind of model"),
+        ({"kind": "os.system"}, "not a network"),
         ({"encoder": "os.system"}, "Unknown model"),
         ({"memory_size": 3}, "is damaged"),
         ({"format_version": None}, "is damaged"),

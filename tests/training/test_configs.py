@@ -8,6 +8,8 @@ from treeprune.files.locations import packaged
 from treeprune.runs.folder import read_run
 
 OPTIONS = sorted(f"{path.parent.name}={path.stem}" for path in packaged("conf").glob("*/*.yaml"))
+# It needs treebanks, and has a test of its own among the parser's.
+OPTIONS.remove("experiment=packaged_parser")
 NEEDS = {"corpus=custom": [f"corpus.path='{packaged('data') / 'demo' / 'demo.jsonl'}'"]}
 
 
@@ -30,7 +32,8 @@ def test_every_option_and_experiment_trains(train, stand_in_corpora, option):
         ("trainer.max_epoch=3", 'Did you mean "trainer.max_epochs"?'),
         ("+colour=red", 'Unknown key "colour"'),
         ("+corpus.pth=x", 'Unknown key "corpus.pth"'),
-        ("corpus.path=x", "Choose corpus="),
+        ("corpus.path=x", "Add corpus=custom"),
+        ("learning_rate=1", 'Did you mean "optimizer.learning_rate"?'),
         ("corpus=custom", "needs a path"),
         ("model=tree", "Choose from: bilstm, lstm"),
         ("model.name=tree", "Choose from: bilstm, lstm"),

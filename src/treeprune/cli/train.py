@@ -6,6 +6,8 @@ def train(context: typer.Context) -> None:
     from treeprune.training.command import run_command
 
     outcome = run_command(context.args)
+    if outcome.parser_scores:
+        typer.echo(outcome.parser_scores.read_text(encoding="utf-8"), nl=False)
     if outcome.folders:
         from treeprune.runs.report import run_overview
 

@@ -49,8 +49,11 @@ def sentence_metrics(pair: Comparison) -> dict[str, float]:
 
 
 def trade_off(accuracy: float, compression_rate: float) -> float:
-    """The paper's t = accuracy² / rate, a fraction, from percentages. 0 if nothing is kept."""
-    return (accuracy / 100) ** 2 / (compression_rate / 100) if compression_rate else 0.0
+    """The paper's t = accuracy² / rate, a fraction, from percentages.
+
+    It is 0 if nothing is kept, or if the accuracy is negative: squaring must not redeem that.
+    """
+    return (max(accuracy, 0) / 100) ** 2 / (compression_rate / 100) if compression_rate else 0.0
 
 
 def corpus_metrics(pairs: Sequence[Comparison]) -> dict[str, float]:

@@ -121,13 +121,16 @@ def _shown(wanted: Sequence[str], available: dict[str, float]) -> list[str]:
 
 
 def _warn_if_untokenised(pairs: Sequence[Comparison]) -> None:
-    strays = sum(pair.reference_keep is None for pair in pairs)
+    references = sum(pair.reference_keep is None for pair in pairs)
+    outputs = sum(pair.output_keep is None for pair in pairs)
+    strays, what = max((references, "references"), (outputs, "outputs"))
     if strays > len(pairs) / 10:
         log.warning(
-            "warning: %d of %d references are not their source with words deleted. "
-            "If the text is not tokenised, pass --tokenize words.",
+            "warning: %d of %d %s are not their source with words deleted. Check that the files "
+            "belong together; if the text is not tokenised, pass --tokenize words.",
             strays,
             len(pairs),
+            what,
         )
 
 

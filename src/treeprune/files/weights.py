@@ -1,13 +1,16 @@
 """Tensors on disk, as safetensors: nothing is ever unpickled."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
 from treeprune.files.errors import InputError
+from treeprune.files.records import read_json
 
 
 def pack_weights(tensors: Mapping[str, Tensor], notes: dict[str, str] | None = None) -> bytes:
@@ -22,3 +25,27 @@ def read_weights(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
             return {name: file.get_tensor(name).clone() for name in names}, file.metadata() or {}
     except (OSError, SafetensorError) as error:
         raise InputError(f"{path} is missing or damaged ({error}).") from error
+
+
+@contextmanager
+def reading_model(folder: Path) -> Iterator[None]:
+    """Turn whatever a damaged model's files set off into one line."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (AttributeError, KeyError, OSError, TypeError, ValueError, RuntimeError) as error:
+        cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
+        raise InputError(f"The model in {folder} is damaged ({cause}).") from error
+
+
+def read_model_config(folder: Path, *, kind: str, version: int) -> dict[str, Any]:
+    config: dict[str, Any] = read_json(folder / "config.json")
+    if config["kind"] != kind:
+        raise InputError(f'{folder} holds a model of the kind "{config["kind"]}", not a {kind}.')
+    if config["format_version"] > version:
+        raise InputError(
+            f"{folder} has model format {config['format_version']}, and this treeprune reads "
+            f"up to {version}. Upgrade treeprune."
+        )
+    return config

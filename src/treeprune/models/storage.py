@@ -1,11 +1,13 @@
 """The model folder: config.json, vocabulary.json and weights.safetensors."""
 
+import os
 from dataclasses import asdict
 from pathlib import Path
 
-from treeprune.files.errors import InputError, unknown_name
+from treeprune.files.errors import InputError
+from treeprune.files.locations import packaged
 from treeprune.files.records import read_json
-from treeprune.files.weights import pack_weights, read_weights
+from treeprune.files.weights import pack_weights, read_model_config, read_weights, reading_model
 from treeprune.files.writing import write_bytes, write_json
 from treeprune.models.neural.network import Architecture, Network
 from treeprune.models.neural.vocabulary import Embedding, Vocabulary
@@ -24,15 +26,8 @@ def save_model(folder: Path, network: Network, *, position: int = 0) -> None:
 
 
 def load_model(folder: Path) -> Network:
-    config = read_json(folder / "config.json")
-    try:
-        if config["format_version"] > FORMAT_VERSION:
-            raise InputError(
-                f"{folder} has model format {config['format_version']}, and this treeprune reads "
-                f"up to {FORMAT_VERSION}. Upgrade treeprune."
-            )
-        if config["kind"] != KIND:
-            raise unknown_name(f"kind of model in {folder}", config["kind"], [KIND])
+    with reading_model(folder):
+        config = read_model_config(folder, kind=KIND, version=FORMAT_VERSION)
         names = read_json(folder / "vocabulary.json")
         weights, _ = read_weights(folder / "weights.safetensors")
         vocabulary = Vocabulary(tuple(names["tags"]), tuple(names["words"]))
@@ -41,9 +36,20 @@ def load_model(folder: Path) -> Network:
         architecture = Architecture(config["encoder"], config["head"], config["memory_size"])
         network = Network(architecture, Embedding(vocabulary, weights["word_vectors"]), seeds=[0])
         network.load_state_dict(weights)
-    except InputError:
-        raise
-    except (KeyError, TypeError, ValueError, RuntimeError) as error:
-        cause = " ".join(repr(error).replace("\\n", " ").replace("\\t", "").split())[:200]
-        raise InputError(f"The model in {folder} is damaged: {cause}.") from error
     return network.eval()
+
+
+def locate_model(name: str | os.PathLike[str]) -> Path:
+    """The folder of `packaged`, of a model, of a seed, or of a run's best seed."""
+    folder = packaged("data") / "models" / "compressor" if name == "packaged" else Path(name)
+    folder = folder.expanduser()
+    if (folder / "summary.json").is_file():
+        with reading_model(folder):
+            folder /= f"seed_{int(read_json(folder / 'summary.json')['best_seed'])}"
+    for candidate in (folder, folder / "model"):
+        if (candidate / "config.json").is_file():
+            return candidate
+    raise InputError(
+        f'There is no model at "{name}". Give packaged, a finished run folder, or a folder such as '
+        "RUN/seed_0/model."
+    )

@@ -119,7 +119,10 @@ def write_summary(
     numbers = [result.seed for result in seeds]
     summary = _Summary(FORMAT_VERSION, numbers, corpus, baselines, parser, data_checksum)
     spreads = {split: spread(seeds, split) for split in SPLITS}
-    write_json(run / SUMMARY, asdict(summary) | {"versions": _versions()} | spreads)
+    # Stored so that loading a run's model needs nothing but this file.
+    best = max(seeds, key=lambda result: selection_key(result.validation)).seed
+    extras = {"best_seed": best, "versions": _versions()}
+    write_json(run / SUMMARY, asdict(summary) | extras | spreads)
     (run / FAILURE).unlink(missing_ok=True)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -12,16 +13,25 @@ from treeprune.files.errors import InputError
 from treeprune.files.records import read_json
 from treeprune.files.writing import write_json, write_text
 from treeprune.runs.folder import CONFIG, configuration, read_config
-from treeprune.training.settings import Settings
+from treeprune.training.settings import ParserSettings, Settings
 
 _ELSEWHERE = "Choose another output_dir."
 
 
 def check_folder(settings: Settings) -> None:
     """Refuse a folder that holds anything but this very run."""
-    folder = settings.folder
+    _check(settings.folder, settings.model_dump())
+
+
+def claim_parser_folder(settings: ParserSettings, folder: Path) -> None:
+    config = {"parser_training": settings.model_dump(), "output_dir": str(folder.resolve())}
+    _check(folder, config)
+    _write(folder, config)
+
+
+def _check(folder: Path, config: Mapping[str, Any]) -> None:
     if (folder / CONFIG).is_file():
-        before, now = _identity(read_config(folder)), _identity(settings.model_dump())
+        before, now = _identity(read_config(folder)), _identity(config)
         # A key that a later release added is not a difference.
         for key in [key for key in before if before[key] != now.get(key)]:
             raise InputError(
@@ -33,10 +43,11 @@ def check_folder(settings: Settings) -> None:
 
 
 def write_config(settings: Settings) -> None:
-    config = settings.model_dump() | {"output_dir": str(settings.folder.resolve())}
-    write_text(
-        settings.folder / CONFIG, yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
-    )
+    _write(settings.folder, settings.model_dump() | {"output_dir": str(settings.folder.resolve())})
+
+
+def _write(folder: Path, config: Mapping[str, Any]) -> None:
+    write_text(folder / CONFIG, yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
 
 
 @contextmanager

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 from hydra._internal.utils import get_args_parser
 from hydra.types import RunMode
+from omegaconf import OmegaConf
 
 from treeprune.files.errors import InputError
-from treeprune.training.composing import Composer
+from treeprune.training.composing import Composer, to_settings
+from treeprune.training.settings import parse_parser_settings
 
 if TYPE_CHECKING:
     from treeprune.training.jobs import Failure
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 class Outcome:
     folders: Sequence[Path] = ()
     failures: Sequence["Failure"] = ()
+    parser_scores: Path | None = None
 
 
 def run_command(arguments: Sequence[str]) -> Outcome:
@@ -48,7 +51,15 @@ def run_command(arguments: Sequence[str]) -> Outcome:
 
 
 def _single(composer: Composer, overrides: Sequence[str]) -> Outcome:
-    settings = composer.settings(overrides)
+    config = composer.compose(overrides)
+    if "parser_training" in config:
+        section = parse_parser_settings(
+            OmegaConf.to_container(config.parser_training, resolve=True)
+        )
+        from treeprune.training.parser_fitting import train_parser
+
+        return Outcome(parser_scores=train_parser(section, Path(str(config.output_dir))))
+    settings = to_settings(config)
     # PyTorch is imported only now, so that help and mistakes are answered at once.
     from treeprune.training.jobs import summarise
     from treeprune.training.run import check_run, train_run

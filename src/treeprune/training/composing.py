@@ -110,17 +110,21 @@ class Composer:
         return InputError(message.strip().splitlines()[0] + cause)
 
     def _keys_beside(self, key: str) -> list[str]:
-        section = key.rpartition(".")[0]
-        choices = self.hydra.config_loader.get_group_options(section) if section else []
-        keys = []
-        for overrides in [[f"{section}={choice}"] for choice in choices] or [[]]:
-            config = self.compose(overrides)
-            node = OmegaConf.select(config, section) if section else None
-            if isinstance(node, DictConfig):
-                keys += [f"{section}.{name!s}" for name in node]
-            else:
-                keys += [str(name) for name in config if name != "hydra"] + ["experiment"]
-        # What is left is a key of another option, such as corpus.path without corpus=custom.
-        if key in keys:
-            raise InputError(f"The chosen {section} has no key {key}. Choose {section}=… as well.")
-        return sorted(set(keys))
+        """The keys that the user may have meant."""
+        section, _, name = key.rpartition(".")
+        config = self.compose([])
+        keys = {str(top) for top in config if top != "hydra"} | {"experiment"}
+        for top in sorted(keys):
+            if isinstance(node := config.get(top), DictConfig) and name in node and not section:
+                raise InputError(f'Unknown key "{key}". Did you mean "{top}.{name}"?')
+        if section not in keys:
+            return sorted(keys)
+        options = self.hydra.config_loader.get_group_options(section)
+        beside: set[str] = set()
+        for overrides in [[f"{section}={option}"] for option in options] or [[]]:
+            node = self.compose(overrides).get(section)
+            names = list(node) if isinstance(node, DictConfig) else []
+            if name in names and overrides:
+                raise InputError(f"The chosen {section} has no key {key}. Add {overrides[0]}.")
+            beside |= {f"{section}.{other!s}" for other in names}
+        return sorted(beside or keys)

@@ -11,7 +11,7 @@ import torch
 from pytorch_lightning import Callback, Trainer
 
 from treeprune.corpora.corpus import Corpus, Example
-from treeprune.evaluation.metrics import corpus_metrics
+from treeprune.evaluation.metrics import corpus_metrics, selection_key
 from treeprune.evaluation.predictions import compare
 from treeprune.files.errors import InputError
 from treeprune.files.writing import write_text
@@ -69,7 +69,12 @@ def fit(learner: Learner, corpus: Corpus, callbacks: Sequence[Callback]) -> None
         data = ForestDataModule(
             corpus, learner.network, batch_size=settings.batch_size, seed=settings.data_seed
         )
-        trainer.fit(learner, datamodule=data)
+        try:
+            trainer.fit(learner, datamodule=data)
+        except SystemExit:
+            # Lightning turns Ctrl-C and SIGTERM into a silent exit, the latter with status 0.
+            log.info("Stopped. Run the same command to go on after epoch %d.", learner.epochs_done)
+            raise KeyboardInterrupt from None
 
 
 def train_stack(
@@ -99,6 +104,11 @@ def _test(run: Path, network: Network, curve: Curve, examples: Sequence[Example]
     comparisons = list(map(compare, examples, predictions))
     validation = dict(curve.validations[curve.best_epoch - 1])
     del validation["loss"]
+    if not selection_key(validation)[0]:
+        log.warning(
+            "warning: seed %d never kept half as much as the references. Train it for longer.",
+            curve.seed,
+        )
     test = corpus_metrics(comparisons)
     result = SeedResult(curve.seed, curve.best_epoch, validation, test, curve.history())
     trees = "".join(map(_pruned_tree_line, examples, predictions))

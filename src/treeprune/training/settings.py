@@ -60,6 +60,18 @@ class LoggerSettings(Section):
     mode: Literal["auto", "online", "offline"] = "auto"
 
 
+class ParserSettings(Section):
+    encoder: str
+    revision: str
+    rank: Count
+    width: Annotated[int, Field(ge=2)]
+    epochs: Count
+    learning_rate: Positive
+    batch_words: Count
+    longest_sentence: Annotated[int, Field(ge=1, le=150)]
+    seed: Seed
+
+
 class Settings(Section):
     corpus: dict[str, Any]
     annotator: Count
@@ -115,14 +127,24 @@ def parse_settings(config: Mapping[str, Any]) -> Settings:
     config = dict(config)
     if config.get("output_dir") is not None:
         config["output_dir"] = _absolute(config["output_dir"])
-    if isinstance(corpus := config.get("corpus"), dict) and corpus.get("path") is not None:
-        config["corpus"] = corpus | {"path": _absolute(corpus["path"])}
+    if isinstance(corpus := config.get("corpus"), dict):
+        paths = [key for key, value in corpus.items() if key.endswith("path") and value is not None]
+        config["corpus"] = corpus | {key: _absolute(corpus[key]) for key in paths}
+    if "parser_training" in config:
+        raise InputError("A parser is trained alone. Leave out -m.")
     try:
         settings = Settings.model_validate(config)
     except ValidationError as error:
         raise _explain(error) from error
     settings.source()
     return settings
+
+
+def parse_parser_settings(section: Any) -> ParserSettings:
+    try:
+        return ParserSettings.model_validate(section)
+    except ValidationError as error:
+        raise _explain(error, "parser_training") from error
 
 
 def _absolute(path: object) -> str:
@@ -137,6 +159,8 @@ def _explain(error: ValidationError, *section: str) -> InputError:
     key = ".".join([*section, *map(str, fault["loc"])])
     if fault["type"] == "extra_forbidden":
         return InputError(f'Unknown key "{key}". `treeprune train --help` lists the keys.')
+    if fault["type"] in ("model_type", "dict_type"):
+        return InputError(f"This config has no group {key}. Write {key}.name={fault['input']}.")
     if fault["type"] == "missing":
         return InputError(f'The config lacks the key "{key}".')
     rule = re.sub(r"^(Input|String)", "it", fault["msg"])

@@ -84,7 +84,7 @@ def log_summary(settings: Settings, group: Group) -> None:
         return
     run_of_best, best = group.best()
     with _opened(settings, name="summary", job_type="summary", seeds=len(seeds)) as run:
-        columns = ["id", "source", "compression", "reference"]
+        columns: list[str | int] = ["id", "source", "compression", "reference"]
         run.log({"samples": wandb.Table(columns, [list(row) for row in group.samples(SAMPLES)])})
         run.summary.update(
             {

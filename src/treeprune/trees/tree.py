@@ -63,3 +63,30 @@ class Tree:
             tuple(self.labels[node] for node in nodes),
             tuple(position[self.parents[node]] for node in nodes),
         )
+
+    def spans(self) -> list[range]:
+        """The positions of the words below each node."""
+        starts, stops = [len(self)] * len(self), [0] * len(self)
+        for position, leaf in enumerate(self.leaves()):
+            starts[leaf], stops[leaf] = position, position + 1
+        for node in range(len(self) - 1, 0, -1):
+            parent = self.parents[node]
+            starts[parent] = min(starts[parent], starts[node])
+            stops[parent] = max(stops[parent], stops[node])
+        return list(map(range, starts, stops))
+
+    def phrases(self) -> dict[int, range]:
+        """The spans of the nodes that are neither the root, a part of speech nor a word."""
+        leaves = self.leaves()
+        others = {0, *leaves, *(self.parents[leaf] for leaf in leaves)}
+        return {node: span for node, span in enumerate(self.spans()) if node not in others}
+
+
+def join_trees(trees: Sequence[Tree]) -> Tree:
+    """Set several trees' branches side by side under the first one's root."""
+    labels, parents = [trees[0].labels[0]], [-1]
+    for tree in trees:
+        shift = len(labels) - 1
+        labels += tree.labels[1:]
+        parents += [parent and parent + shift for parent in tree.parents[1:]]
+    return Tree(tuple(labels), tuple(parents))

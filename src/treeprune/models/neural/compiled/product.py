@@ -96,4 +96,5 @@ def multiply(rows: Floats, panels: Floats, result: Floats) -> None:
         offset = panel * PANEL_WIDTH * result.itemsize
         for first in range(0, len(rows), TILE_ROWS):
             sources = _row_addresses(rows, first, 0)
-            _tile(sources, weights, panels.shape[1], _row_addresses(result, first, offset))
+            targets = _row_addresses(result, first, offset)
+            _tile(sources, weights, panels.shape[1], targets)  # type: ignore[call-arg]

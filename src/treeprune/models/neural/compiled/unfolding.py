@@ -149,5 +149,5 @@ class _Unfold(torch.autograd.Function):
 
 def unfold_compiled(forest: Forest, inputs: Tensor, w: Tensor, u: Tensor, b: Tensor) -> Tensor:
     """`cell.unfold` for float32 on a CPU, with inputs that need no gradient."""
-    result: Tensor = _Unfold.apply(forest, inputs, w, u, b)
+    result: Tensor = _Unfold.apply(forest, inputs, w, u, b)  # type: ignore[no-untyped-call]
     return result

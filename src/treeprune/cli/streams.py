@@ -1,0 +1,64 @@
+"""The input and output options that commands on text share."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from treeprune.files.errors import InputError
+from treeprune.files.inputs import InputRecord, read_inputs
+from treeprune.files.writing import replacing
+
+Files = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="[FILE]...", help="Text, JSON Lines, CSV or TSV; else standard input."),
+]
+Text = Annotated[str | None, typer.Option(help="This text, in place of files.")]
+Lines = Annotated[bool, typer.Option("--lines", help="Each line is one record.")]
+Field = Annotated[str, typer.Option(help="The text field of JSON Lines, CSV or TSV rows.")]
+ParserName = Annotated[str, typer.Option(help="packaged, a benepar model or a parser's folder.")]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1 …")]
+Output = Annotated[Path | None, typer.Option(help="Write here, not to standard output.")]
+
+
+def read_records(
+    files: list[Path] | None, text: str | None, *, lines: bool, field: str, output: Path | None
+) -> Iterator[InputRecord]:
+    """Check the call and open the input at once, so that no mistake waits for a model to load."""
+    if text is not None:
+        if files:
+            raise InputError("Give files or --text, not both.")
+        if any("\ud800" <= character <= "\udfff" for character in text):
+            raise InputError("--text is not valid UTF-8. Save it in a file and name that.")
+        parts = text.removesuffix("\n").split("\n") if lines else [text]
+        return (InputRecord(part, {}, "--text") for part in parts)
+    if not files and sys.stdin.isatty():
+        raise InputError('There is no input. Name a file, pass --text "…" or pipe text in.')
+    for path in files or []:
+        if str(path) != "-" and not path.exists():
+            raise InputError(f"{path}: no such file. To pass text itself, use --text.")
+        if output and output.exists() and path.exists() and output.samefile(path):
+            raise InputError(f"--output would overwrite the input {path}. Choose another file.")
+    records = read_inputs(files or [], lines=lines, field=field)
+    return chain(list(islice(records, 1)), records)
+
+
+def write_out(parts: Iterable[str], output: Path | None) -> None:
+    """Stream to standard output, or to a file that appears only once it is whole."""
+    if output is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", line_buffering=True)
+        sys.stdout.writelines(parts)
+        return
+    # A device or a pipe, such as /dev/null, is written to and never replaced.
+    is_special = output.exists() and not output.is_file() and not output.is_dir()
+    with (
+        nullcontext(output) if is_special else replacing(output) as path,
+        path.open("w", encoding="utf-8", newline="\n") as file,
+    ):
+        file.writelines(parts)

@@ -1,0 +1,1 @@
+"""Compress raw text: the Compressor, its result and the picture of it."""

@@ -1,0 +1,67 @@
+"""Results as the commands write them."""
+
+import json
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from itertools import tee
+
+from treeprune.compression.reading import ParsedText
+from treeprune.compression.result import Compression
+from treeprune.decoding.pruner import NoRoomError
+from treeprune.files.errors import InputError
+from treeprune.files.inputs import InputRecord
+from treeprune.trees.brackets import format_tree
+
+log = logging.getLogger(__name__)
+Answers = Iterable[tuple[InputRecord, Compression]]
+
+
+def answer(
+    records: Iterable[InputRecord], compress: Callable[[Iterable[str]], Iterator[Compression]]
+) -> Answers:
+    """Pair each record with its result, and name its place in warnings and errors."""
+    ahead, behind = tee(records)
+    results = compress(record.text for record in ahead)
+    for record in behind:
+        try:
+            result = next(results)
+        except NoRoomError as error:
+            raise InputError(f"{record.place}: {error}") from error
+        for warning in result.warnings:
+            log.warning("warning: %s: %s", record.place, warning)
+        yield record, result
+
+
+def _as_text(answers: Answers) -> Iterator[str]:
+    for record, result in answers:
+        # A table's row gets one line, even if its cell had several.
+        yield (result.text.replace("\n", " ") if record.fields else result.text) + "\n"
+
+
+def _as_jsonl(answers: Answers) -> Iterator[str]:
+    for record, result in answers:
+        tokens = [
+            {"text": t.text, "start": t.start, "end": t.end}
+            | {"probability": round(t.probability, 4), "keep": t.keep}
+            for t in result.tokens
+        ]
+        ours = {"text": result.source, "compression": result.text, "tokens": tokens}
+        yield json.dumps(record.fields | ours, ensure_ascii=False) + "\n"
+
+
+def _as_html(answers: Answers) -> Iterator[str]:
+    from treeprune.compression.picture import page
+
+    return page(result for _, result in answers)
+
+
+FORMATS = {"text": _as_text, "jsonl": _as_jsonl, "html": _as_html}
+
+
+def tree_lines(texts: Iterable[ParsedText]) -> Iterator[str]:
+    """Trees with the words as they were typed. A blank record gets a blank line."""
+    for text in texts:
+        for tree, tokens in zip(text.trees, text.sentences, strict=True):
+            yield format_tree(tree.with_words([token.text for token in tokens])) + "\n"
+        if not text.trees:
+            yield "\n"

@@ -1,0 +1,55 @@
+"""From raw texts to tokens and trees, a batch at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from treeprune.files.errors import InputError
+from treeprune.parsing.parser import Parser
+from treeprune.trees.sentences import split_sentences
+from treeprune.trees.tokens import Token, plain_forms, tokenize
+from treeprune.trees.tree import Tree
+
+BATCH_TEXTS = 512
+BATCH_CHARACTERS = 80_000
+
+
+@dataclass(frozen=True)
+class ParsedText:
+    text: str
+    sentences: Sequence[Sequence[Token]]
+    trees: Sequence[Tree]
+    """Their words are spelt as models read them."""
+
+
+def parse_texts(
+    parser: Parser, texts: Iterable[str], *, one_sentence_each: bool = False
+) -> Iterator[list[ParsedText]]:
+    for batch in _batches(texts):
+        split = [_sentences(text, one_sentence_each) for text in batch]
+        forms = [plain_forms([token.text for token in s]) for text in split for s in text]
+        trees = iter(parser.parse(forms))
+        yield [
+            ParsedText(text, sentences, list(islice(trees, len(sentences))))
+            for text, sentences in zip(batch, split, strict=True)
+        ]
+
+
+def _sentences(text: str, is_one: bool) -> list[list[Token]]:
+    return [tokenize(text)] if is_one and text.strip() else split_sentences(text)
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Batches start small and grow, so that the first answer comes at once."""
+    batch: list[str] = []
+    characters, wanted = 0, 1
+    for text in texts:
+        if not isinstance(text, str):
+            raise InputError(f"A text must be a string, not {type(text).__name__}.")
+        batch.append(text)
+        characters += len(text)
+        if len(batch) == wanted or characters >= BATCH_CHARACTERS:
+            yield batch
+            batch, characters, wanted = [], 0, min(4 * wanted, BATCH_TEXTS)
+    if batch:
+        yield batch

@@ -1,0 +1,65 @@
+"""Gather a document's rules, and state them in units."""
+
+from collections.abc import Iterator, Sequence
+
+from treeprune.decoding.document import Document
+from treeprune.decoding.grammar import function_word_rules, main_clause_rules, phrase_rules
+from treeprune.decoding.meaning import name_rules, negation_rules
+from treeprune.decoding.punctuation import punctuation_rules
+from treeprune.decoding.rules import Priority, Rule
+from treeprune.decoding.syntax import Syntax
+from treeprune.decoding.units import Role, Unit
+
+_RULE_MAKERS = (
+    negation_rules,
+    name_rules,
+    function_word_rules,
+    punctuation_rules,
+    main_clause_rules,
+    phrase_rules,
+)
+
+
+def document_rules(
+    document: Document, units: Sequence[Unit], pairs: Sequence[tuple[int, int]]
+) -> list[Rule]:
+    """Keeping everything obeys every rule, so only a limit can bring rules into conflict."""
+    unit_of = [index for index, unit in enumerate(units) for _ in unit.tokens]
+    rules = [_in_units(rule, unit_of) for rule in _pair_rules(pairs)]
+    enclosing = set[int]()
+    for opener, closer in ((unit_of[opener], unit_of[closer]) for opener, closer in pairs):
+        if words := _words(units, range(opener + 1, closer)):
+            marks = tuple(n for n in (opener, closer) if units[n].role is not Role.WORD)
+            rules.append(Rule(Priority.NOT_EMPTY, marks, words))
+            enclosing.update(marks)
+    for tree, tokens in document.sentences():
+        syntax, own_units = Syntax(tree), unit_of[tokens.start : tokens.stop]
+        rules += [_in_units(rule, own_units) for make in _RULE_MAKERS for rule in make(syntax)]
+        # Punctuation alone is no sentence. A quotation mark may serve another one.
+        marks = {n for n in own_units if units[n].role is not Role.WORD} - enclosing
+        rules.append(Rule(Priority.NOT_EMPTY, tuple(sorted(marks)), _words(units, own_units)))
+    return list(dict.fromkeys(rule for rule in rules if rule and rule.given and rule.needs))
+
+
+def _pair_rules(pairs: Sequence[tuple[int, int]]) -> Iterator[Rule]:
+    """Brackets and quotes stay exactly when something between them does."""
+    for opener, closer in pairs:
+        yield Rule(Priority.NOTHING_STRANDED, range(opener, closer), [closer])
+        yield Rule(Priority.NOTHING_STRANDED, range(opener + 1, closer + 1), [opener])
+        yield Rule(Priority.NOTHING_STRANDED, [opener], range(opener + 1, closer))
+
+
+def _words(units: Sequence[Unit], positions: Sequence[int]) -> tuple[int, ...]:
+    return tuple(n for n in positions if units[n].role is Role.WORD)
+
+
+def _in_units(rule: Rule, unit_of: Sequence[int]) -> Rule | None:
+    needs = {unit_of[token] for token in rule.needs}
+
+    def unmet(tokens: Sequence[int]) -> tuple[int, ...]:
+        return tuple(sorted({unit_of[token] for token in tokens} - needs))
+
+    also_given = None if rule.also_given is None else unmet(rule.also_given)
+    if also_given == ():
+        return None
+    return Rule(rule.priority, unmet(rule.given), tuple(sorted(needs)), also_given)

@@ -1,0 +1,88 @@
+"""Rules that keep a compression readable, drawn from its tree."""
+
+from collections.abc import Iterator
+
+from treeprune.decoding.rules import Priority, Rule
+from treeprune.decoding.syntax import CLAUSES, VERBS, Syntax
+
+_ARTICLES = ("a", "an", "the")
+_COMPLEMENTS = ("VP", "NP", "ADJP", "S", "SBAR")
+_HEADED = ("NP", "NML", "WHNP", "VP", "PP", "ADJP", "ADVP", "SBAR", *CLAUSES)
+
+
+def function_word_rules(syntax: Syntax) -> Iterator[Rule]:
+    """An article, preposition or conjunction needs what it introduces or joins."""
+    for position, (word, tag) in enumerate(zip(syntax.lower, syntax.tags, strict=True)):
+        if word not in _ARTICLES and tag not in ("IN", "TO", "CC", "PRP$"):
+            continue
+        phrase = syntax.phrase_around(position)
+        before = [n for n in syntax.words_of(phrase) if n < position]
+        after = [n for n in syntax.words_of(phrase) if n > position]
+        if word in _ARTICLES or tag == "PRP$":
+            yield from _a_or_an(syntax, position, after)
+            after = [n for n in syntax.head_words(phrase) if n > position] or after
+            after = after or syntax.words(range(position + 1, len(syntax)))[:1]
+        # A preposition that ends its phrase, as in "paid for", belongs with the word before.
+        needs = after or syntax.words(range(position))[-1:]
+        yield Rule(Priority.NOTHING_STRANDED, [position], needs)
+        if tag == "CC" and before and after:
+            yield Rule(Priority.NOTHING_STRANDED, [position], before)
+            yield Rule(Priority.FLUENCY, before, [position], also_given=after)
+
+
+def _a_or_an(syntax: Syntax, position: int, after: list[int]) -> Iterator[Rule]:
+    """Words are never rewritten, so "an old car" must not become "an car"."""
+    if syntax.lower[position] in ("a", "an"):
+        for count, later in enumerate(after):
+            if count and (syntax.lower[later][0] in "aeiou") != (syntax.lower[position] == "an"):
+                yield Rule(Priority.FLUENCY, [position], after[:count], also_given=[later])
+
+
+def main_clause_rules(syntax: Syntax) -> Iterator[Rule]:
+    """A sentence that stays keeps its subject and its main verb, with its auxiliaries."""
+    pieces = syntax.children[0]
+    # A sentence that was parsed in pieces has its main clause in the first.
+    pending = [(piece, syntax.words_of(piece if n else 0)) for n, piece in enumerate(pieces)]
+    while pending:
+        node, given = pending.pop()
+        if syntax.labels[node] not in (*CLAUSES, "VP"):
+            continue
+        verbs = syntax.children_labelled(node, *VERBS)
+        below = syntax.children_labelled(node, "VP")
+        subject = syntax.subject(node) if syntax.labels[node] != "VP" else None
+        if subject is not None:
+            yield Rule(Priority.MAIN_CLAUSE, given, syntax.head_words(subject))
+        if verbs:
+            yield Rule(Priority.MAIN_CLAUSE, given, syntax.words_of(*verbs))
+        below = below or ([] if verbs else syntax.children_labelled(node, *CLAUSES))
+        if len(below) == 1:
+            pending.append((below[0], given))
+        elif below:
+            # Of joined clauses or verbs, one must stay, and each that stays is whole.
+            yield Rule(Priority.MAIN_CLAUSE, given, syntax.words_of(*below))
+            pending += [(conjunct, syntax.words_of(conjunct)) for conjunct in below]
+
+
+def phrase_rules(syntax: Syntax) -> Iterator[Rule]:
+    """A phrase that stays keeps its head, and a verb what completes it."""
+    for node in syntax.phrases:
+        label, words = syntax.labels[node], syntax.words_of(node)
+        if len(words) < 2 or label not in _HEADED or syntax.is_coordination(node):
+            continue
+        head = syntax.head_child(node)
+        if label == "S" and syntax.labels[head] != "VP":
+            continue
+        needed = [head]
+        if label in CLAUSES and (subject := syntax.subject(node)) is not None:
+            needed.append(subject)
+        if label == "SBAR":
+            first = syntax.children[node][0]
+            is_optional = syntax.labels[first] == "IN" and syntax.lower[words[0]] == "that"
+            needed += [] if is_optional else [first]
+        for child in needed:
+            yield Rule(Priority.HEADS, words, syntax.words_of(child))
+        if label == "VP" and syntax.labels[head] in VERBS:
+            complements = [c for c in syntax.children_labelled(node, *_COMPLEMENTS) if c > head]
+            complements = complements[:1] or syntax.children_labelled(node, "PP", "ADVP")
+            for group in (complements, syntax.children_labelled(node, "PRT")):
+                yield Rule(Priority.FLUENCY, syntax.words_of(head), syntax.words_of(*group))

@@ -1,0 +1,42 @@
+"""What a user may ask of a compression."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from numbers import Integral, Real
+
+from treeprune.files.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    threshold: float | None = None
+    ratio: float | None = None
+    max_words: int | None = None
+    max_bytes: int | None = None
+    keep: tuple[str, ...] = ()
+    constraints: bool = True
+
+    def __post_init__(self) -> None:
+        if self.threshold is not None and not _is_share(self.threshold):
+            raise InputError(f"The threshold must be from 0 to 1, not {self.threshold!r}.")
+        if self.ratio is not None and not (_is_share(self.ratio) and self.ratio):
+            raise InputError(f"The ratio must be above 0 and at most 1, not {self.ratio!r}.")
+        for unit, most in (("words", self.max_words), ("bytes", self.max_bytes)):
+            if most is not None and not (isinstance(most, Integral) and most >= 1):
+                raise InputError(
+                    f"The limit in {unit} must be a whole number from 1, not {most!r}."
+                )
+        if not all(isinstance(phrase, str) and phrase.strip() for phrase in self.keep):
+            raise InputError("A phrase to keep must be text, and not blank.")
+
+    def most_words(self, text: str) -> int | None:
+        if self.ratio is None:
+            return self.max_words
+        # Through its decimal digits, or 0.28 of 25 words would be a hair over 7 and allow 8.
+        allowed = math.ceil(Fraction(str(self.ratio)) * len(text.split()))
+        return min(allowed, self.max_words or allowed)
+
+
+def _is_share(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= 1

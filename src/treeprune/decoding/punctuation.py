@@ -1,0 +1,54 @@
+"""Rules for commas, dashes and full stops."""
+
+from collections.abc import Iterator
+
+from treeprune.decoding.rules import Priority, Rule
+from treeprune.decoding.syntax import Syntax
+
+_SEPARATORS = (",", ";", ":", "-", "--", "---")
+_OPENING, _CLOSING = ("(", "[", "{", "``", "`"), (")", "]", "}", "''")
+
+
+def punctuation_rules(syntax: Syntax) -> Iterator[Rule]:
+    words = syntax.words(range(len(syntax)))
+    for position, form in enumerate(syntax.forms):
+        if form in _SEPARATORS:
+            yield from _separator_rules(syntax, position)
+        elif words and not form.strip(".?!…"):
+            yield from _stop_rules(syntax, position, words)
+
+
+def _separator_rules(syntax: Syntax, position: int) -> Iterator[Rule]:
+    """A comma stays between two stretches that stay, so it never starts, ends or doubles."""
+    before = _stretch(syntax, range(position - 1, -1, -1), _OPENING)
+    after = _stretch(syntax, range(position + 1, len(syntax)), _CLOSING)
+    phrase = syntax.phrase_around(position)
+    if syntax.is_coordination(phrase):
+        # In a list, any earlier item will do.
+        before = syntax.words(range(syntax.spans[phrase].start, position)) or before
+    yield Rule(Priority.NOTHING_STRANDED, [position], before)
+    yield Rule(Priority.NOTHING_STRANDED, [position], after)
+    yield Rule(Priority.FLUENCY, before, [position], also_given=after)
+
+
+def _stretch(syntax: Syntax, positions: range, ends: tuple[str, ...]) -> list[int]:
+    """The nearest words in one direction, up to a separator or the edge of a bracket."""
+    words: list[int] = []
+    for position in positions:
+        if syntax.is_word[position]:
+            words.append(position)
+        elif words and syntax.forms[position] in (*_SEPARATORS, *ends):
+            break
+    return words
+
+
+def _stop_rules(syntax: Syntax, position: int, words: list[int]) -> Iterator[Rule]:
+    before = _stretch(syntax, range(position - 1, -1, -1), _OPENING)
+    if position < words[-1]:
+        yield Rule(Priority.NOTHING_STRANDED, [position], before[:1])
+        return
+    yield Rule(Priority.HEADS, words, [position])
+    # An abbreviation that came to stand last would give two full stops.
+    for count, word in enumerate(words[:-1]):
+        if syntax.forms[word].endswith(".") and syntax.forms[position] == ".":
+            yield Rule(Priority.FLUENCY, [word], words[count + 1 :], also_given=[position])

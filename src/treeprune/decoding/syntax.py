@@ -1,0 +1,92 @@
+"""What the rules need to know of a Penn Treebank tree."""
+
+from collections.abc import Iterable
+
+from treeprune.trees.tree import Tree
+
+VERBS = ("VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "MD", "TO")
+NOUNS = ("NN", "NNS", "NNP", "NNPS")
+CLAUSES = ("S", "SINV", "SQ", "SBARQ")
+
+# For each phrase: from which end to look for its head, and for what, in order of preference.
+_NOMINAL = [(-1, (*NOUNS, "POS", "PRP", "EX", "NX")), (1, ("NP", "NML")), (-1, ("CD", "QP"))]
+_HEADS: dict[str, list[tuple[int, tuple[str, ...]]]] = {
+    "NP": _NOMINAL,
+    "NML": _NOMINAL,
+    "WHNP": [*_NOMINAL, (1, ("WHNP",))],
+    "VP": [(1, VERBS), (1, ("VP",))],
+    "PP": [(1, ("IN", "TO", "VBG", "VBN", "PP"))],
+    "ADJP": [(-1, ("JJ", "JJR", "JJS", "VBN")), (1, ("ADJP",))],
+    "ADVP": [(-1, ("RB", "RBR", "RBS"))],
+    "SBAR": [(1, ("S", "SQ", "SINV", "SBAR"))],
+    "S": [(1, ("VP",)), (1, CLAUSES)],
+    "SINV": [(1, ("VP",)), (1, VERBS)],
+    "SQ": [(1, ("VP",)), (1, VERBS)],
+    "SBARQ": [(1, ("SQ", "S", "SBARQ"))],
+}
+
+
+class Syntax:
+    """One sentence. A position counts words; a node is a node of its tree."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.labels, self.parents = tree.labels, tree.parents
+        self.children, self.spans = tree.children(), tree.spans()
+        self.phrases = list(tree.phrases())
+        self.forms, self.tags = tree.words(), tree.word_tags()
+        self.lower = [form.lower() for form in self.forms]
+        self.tag_nodes = [tree.parents[leaf] for leaf in tree.leaves()]
+        self.is_word = [any(map(str.isalnum, form)) for form in self.forms]
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    def words(self, positions: Iterable[int]) -> list[int]:
+        """Those that are not punctuation."""
+        return [position for position in positions if self.is_word[position]]
+
+    def words_of(self, *nodes: int) -> list[int]:
+        return self.words(position for node in nodes for position in self.spans[node])
+
+    def phrase_around(self, position: int) -> int:
+        return max(self.parents[self.tag_nodes[position]], 0)
+
+    def children_labelled(self, node: int, *labels: str) -> list[int]:
+        return [child for child in self.children[node] if self.labels[child] in labels]
+
+    def is_coordination(self, node: int) -> bool:
+        """Whether a conjunction joins its children, rather than merely starting it."""
+        start = self.words_of(node)[:1]
+        joints = self.children_labelled(node, "CC", "CONJP")
+        return any([self.spans[joint][0]] != start for joint in joints)
+
+    def head_child(self, node: int) -> int:
+        children = self.children[node]
+        for step, labels in _HEADS.get(self.labels[node], []):
+            for child in children[::step]:
+                if self.labels[child] in labels:
+                    return child
+        return next((child for child in children[::-1] if self.words_of(child)), children[-1])
+
+    def head_words(self, node: int) -> list[int]:
+        """The position of the lexical head, or of each conjunct's."""
+        heads, pending = [], [node]
+        while pending:
+            node = pending.pop()
+            if len(self.spans[node]) == 1:
+                heads.append(self.spans[node][0])
+                continue
+            head = self.head_child(node)
+            is_joined = self.is_coordination(node)
+            pending += self.children_labelled(node, self.labels[head]) if is_joined else [head]
+        return heads
+
+    def subject(self, clause: int) -> int | None:
+        verb = self.head_child(clause)
+        if self.labels[clause] in ("SINV", "SQ"):
+            return next(iter(self.children_labelled(clause, "NP")), None)
+        for labels in (("NP",), ("S", "SBAR")):
+            before = [child for child in self.children_labelled(clause, *labels) if child < verb]
+            if before and self.labels[verb] == "VP":
+                return before[-1]
+        return None

@@ -1,0 +1,1 @@
+"""From words to trees, with benepar."""

@@ -1,0 +1,95 @@
+"""The parser's data: MASC, and the part of GUM that is open to commercial use."""
+
+import re
+import tarfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from treeprune.files.errors import InputError
+from treeprune.files.locations import data_folder
+from treeprune.files.text import decode_text, read_text
+from treeprune.trees.brackets import parse_trees
+from treeprune.trees.tree import Tree
+
+OPEN_GENRES = frozenset(
+    "academic bio conversation court interview news speech textbook vlog voyage".split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True)
+class Treebank:
+    train: list[Tree]
+    validation: list[Tree]
+    test: list[Tree]
+
+
+def read_treebank() -> Treebank:
+    """Train on MASC and GUM's open training documents; validate and test on GUM's own splits."""
+    gum = dict(_files("gum", r"splits\.md|const/.*\.ptb"))
+    documents: dict[str, list[str]] = {}
+    for section in gum.get("splits", "").split("\n## ")[1:]:
+        documents[section.split()[0]] = [n for n in re.findall(r"GUM_\w+", section) if n in gum]
+    if not all(documents.get(split) for split in ("train", "dev", "test")):
+        raise InputError("GUM needs its splits.md and const/*.ptb. See docs/models.md.")
+
+    def trees(names: list[str]) -> list[Tree]:
+        return [tree for name in names for tree in _trees(name, gum[name])]
+
+    open_documents = [name for name in documents["train"] if name.split("_")[1] in OPEN_GENRES]
+    masc = [tree for file in sorted(_files("masc", r".*\.mrg")) for tree in _trees(*file)]
+    if not masc:
+        raise InputError("MASC has no .mrg files. See docs/models.md.")
+    return Treebank(masc + trees(open_documents), trees(documents["dev"]), trees(documents["test"]))
+
+
+def _files(corpus: str, pattern: str) -> Iterator[tuple[str, str]]:
+    """The stem and text of each wanted file in TREEPRUNE_DATA's NAME/ or NAME.tar.xz."""
+    folder = (data_folder() or Path("TREEPRUNE_DATA")) / corpus
+    archive, wanted = folder.with_suffix(".tar.xz"), re.compile(f"(.*/)?({pattern})")
+    if folder.is_dir():
+        for path in folder.rglob("*"):
+            if wanted.fullmatch(path.as_posix()):
+                yield path.stem, read_text(path)
+    elif archive.is_file():
+        with tarfile.open(archive) as members:
+            for member in members:
+                if wanted.fullmatch(member.name) and (file := members.extractfile(member)):
+                    yield PurePath(member.name).stem, decode_text(file, member.name)  # type: ignore[arg-type]
+    else:
+        raise InputError(f"Put {corpus.upper()} in {folder}. docs/models.md gives its source.")
+
+
+def _trees(name: str, text: str) -> Iterator[Tree]:
+    for _, tree in parse_trees(text.split("\n"), name):
+        # MASC marks speakers' turns and its own mark-up as CODE.
+        keep = [tag != "CODE" for tag in tree.word_tags()]
+        if any(keep):
+            yield tree.pruned(keep)
+
+
+def with_whole_hyphenated_words(tree: Tree) -> Tree:
+    """Join "well", "-", "known", which both treebanks split and our tokens do not."""
+    words, tags, leaves = tree.words(), tree.word_tags(), tree.leaves()
+    phrase = [tree.parents[tree.parents[leaf]] for leaf in leaves]
+    labels, keep = list(tree.labels), [True] * len(words)
+    for n in range(1, len(words) - 1):
+        if tags[n] == "HYPH" and phrase[n - 1] == phrase[n] == phrase[n + 1]:
+            labels[leaves[n + 1]] = labels[leaves[n - 1]] + words[n] + words[n + 1]
+            keep[n - 1] = keep[n] = False
+    joined = Tree(tuple(labels), tree.parents).pruned(keep)
+    return joined if all(keep) else _without_lone_modifier_phrases(joined)
+
+
+def _without_lone_modifier_phrases(tree: Tree) -> Tree:
+    """A hyphenated modifier of a noun is an adjective, with no phrase of its own."""
+    labels, parents, removed = list(tree.labels), list(tree.parents), set()
+    for node, span in tree.phrases().items():
+        is_lone = len(span) == 1 and tree.labels[tree.parents[node]] == "NP"
+        if is_lone and labels[node] in ("NML", "ADJP") and "-" in labels[node + 2][1:]:
+            labels[node + 1] = labels[node + 1] if labels[node + 1].startswith("NNP") else "JJ"
+            parents[node + 1] = parents[node]
+            removed.add(node)
+    nodes = [node for node in range(len(tree)) if node not in removed]
+    position = {-1: -1} | {node: index for index, node in enumerate(nodes)}
+    return Tree(tuple(labels[n] for n in nodes), tuple(position[parents[n]] for n in nodes))
