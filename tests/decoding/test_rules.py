@@ -38,7 +38,8 @@ PROSE = (
 )
 QUOTE = (
     "“We won. They lost.”",
-    "(S (`` ``) (NP (PRP We)) (VP (VBD won)) (. .)) (S (NP (PRP They)) (VP (VBD lost)) (. .) ('' ''))",
+    "(S (`` ``) (NP (PRP We)) (VP (VBD won)) (. .))"
+    " (S (NP (PRP They)) (VP (VBD lost)) (. .) ('' ''))",
 )
 
 

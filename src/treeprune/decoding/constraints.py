@@ -36,8 +36,8 @@ def document_rules(
         syntax, own_units = Syntax(tree), unit_of[tokens.start : tokens.stop]
         rules += [_in_units(rule, own_units) for make in _RULE_MAKERS for rule in make(syntax)]
         # Punctuation alone is no sentence. A quotation mark may serve another one.
-        marks = {n for n in own_units if units[n].role is not Role.WORD} - enclosing
-        rules.append(Rule(Priority.NOT_EMPTY, tuple(sorted(marks)), _words(units, own_units)))
+        loose = {n for n in own_units if units[n].role is not Role.WORD} - enclosing
+        rules.append(Rule(Priority.NOT_EMPTY, tuple(sorted(loose)), _words(units, own_units)))
     return list(dict.fromkeys(rule for rule in rules if rule and rule.given and rule.needs))
 
 

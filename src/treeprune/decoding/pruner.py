@@ -130,7 +130,7 @@ class Pruner:
                 found.append(phrase)
                 covered[start:end] = True
         spans = (slice(tokens[u.tokens[0]].start, tokens[u.tokens[-1]].end) for u in self.units)
-        return list(dict.fromkeys(found)), [bool(found) and covered[s].any() for s in spans]
+        return list(dict.fromkeys(found)), [bool(found and covered[s].any()) for s in spans]
 
 
 def _occurrences(phrase: str, text: str) -> Iterator[tuple[int, int]]:

@@ -60,6 +60,6 @@ def _grow(curves: Sequence[Curve], sizes: list[int], spare: int) -> list[int]:
             np.maximum(best[extra:], candidate, out=best[extra:])
         choices.append(choice)
     for n in reversed(range(len(sizes))):
-        extra = int(choices[n][spare])
-        sizes[n], spare = sizes[n] + extra, spare - extra
+        spent = int(choices[n][spare])
+        sizes[n], spare = sizes[n] + spent, spare - spent
     return sizes

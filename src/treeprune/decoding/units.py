@@ -9,6 +9,7 @@ from treeprune.trees.tokens import Token
 _OPENERS = {")": "(", "]": "[", "}": "{", "”": "“", "’": "‘", "»": "«", "''": "``", '"': '"'}
 _OPENERS |= {"'": "'"}
 _ALSO_OPENS = {'"': "“", "”": '"', "'": "`", "’": "'"}
+_ALWAYS_OPEN = ("(", "[", "{", "“", "‘", "«", "``", "`")
 _BEFORE = "([{\"'“‘«`¿¡—–…"
 _AFTER = ")]}\"'”’»,;:.!?…—–"
 
@@ -44,11 +45,11 @@ def matched_pairs(text: str, tokens: Sequence[Token]) -> list[tuple[int, int]]:
         mark = token.text
         before, after = text[token.start - 1 : token.start], text[token.end : token.end + 1]
         # A straight quote that leans on the next word opens. So does 'Tis, and stays unmatched.
-        leans_right = after.strip() and not before.strip("([{—– \t\n") and mark in "\"'"
+        leans_right = after.strip() and not before.strip("([{—– \t\n") and mark in ('"', "'")
         openers = waiting.get(_OPENERS.get(mark, "")) or waiting.get(_ALSO_OPENS.get(mark, ""))
         if openers and not leans_right:
             pairs.append((openers.pop(), position))
-        elif leans_right or mark in ("(", "[", "{", "“", "‘", "«", "``", "`") or (mark == '"' and not before.strip()):
+        elif leans_right or mark in _ALWAYS_OPEN or (mark == '"' and not before.strip()):
             waiting.setdefault(mark, []).append(position)
     return pairs
 

@@ -44,7 +44,7 @@ def best_spans(gains: NDArray[np.float32]) -> list[tuple[int, int]]:
 def tree_of_spans(
     spans: Sequence[tuple[int, int, str]], words: Sequence[str], tags: Sequence[str]
 ) -> Tree:
-    """Build a tree from (first, last, label) in preorder. Every word has a span, perhaps unnamed."""
+    """Build a tree from (first, last, label) in preorder. Each word has a span, maybe unnamed."""
     labels, parents = [ROOT], [-1]
     open_nodes = [(0, len(words))]
     for first, last, label in spans:

@@ -113,7 +113,7 @@ def _train_epoch(
         optimizer.param_groups[0]["lr"] = settings.learning_rate * min(done / WARM_UP, 1 - done)
         loss = _loss(parser, [trees[index] for index in batch]) / settings.batch_words
         optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], 1.0)
         optimizer.step()
         total += loss.item()
