@@ -4,5 +4,6 @@ defaults:
   - override /corpus: clspoken
 
 annotator: 2
+parser: packaged
 memory_size: 250
 seeds: 10

@@ -3,5 +3,6 @@
 defaults:
   - override /corpus: clwritten
 
+parser: packaged
 memory_size: 250
 seeds: 10

@@ -104,11 +104,11 @@ def test_packaged_weights_stay_under_8_mb_each():
 
 
 def test_the_command_carries_fields_and_loads_no_training_library(treeprune, tmp_path):
-    (tmp_path / "rows.csv").write_text(f'id;Body\n7;"{SENTENCE}"\n', "utf-8")
+    (tmp_path / "rows.csv").write_text(f'text;Body\n7;"{SENTENCE}"\n', "utf-8")
     arguments = ["rows.csv", "--field", "body", "--format", "jsonl", "--max-words", 6]
     result = treeprune("compress", *arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
     row = json.loads(result.stdout)
-    assert (row["id"], row["text"], len(row["compression"].split())) == ("7", SENTENCE, 6)
+    assert (row["input_text"], row["text"], len(row["compression"].split())) == ("7", SENTENCE, 6)
     assert set(row["tokens"][0]) == {"text", "start", "end", "probability", "keep"}
     assert not re.search(r"\| +(hydra|pytorch_lightning|wandb)$", result.stderr, re.MULTILINE)
 

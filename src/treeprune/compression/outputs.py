@@ -35,7 +35,7 @@ def answer(
 def _as_text(answers: Answers) -> Iterator[str]:
     for record, result in answers:
         # A table's row gets one line, even if its cell had several.
-        yield (result.text.replace("\n", " ") if record.fields else result.text) + "\n"
+        yield (" ".join(result.text.splitlines()) if record.fields else result.text) + "\n"
 
 
 def _as_jsonl(answers: Answers) -> Iterator[str]:
@@ -46,7 +46,11 @@ def _as_jsonl(answers: Answers) -> Iterator[str]:
             for t in result.tokens
         ]
         ours = {"text": result.source, "compression": result.text, "tokens": tokens}
-        yield json.dumps(record.fields | ours, ensure_ascii=False) + "\n"
+        theirs = {
+            f"input_{name}" if ours.get(name, value) != value else name: value
+            for name, value in record.fields.items()
+        }
+        yield json.dumps(theirs | ours, ensure_ascii=False) + "\n"
 
 
 def _as_html(answers: Answers) -> Iterator[str]:

@@ -23,7 +23,7 @@ class Options:
         if self.ratio is not None and not (_is_share(self.ratio) and self.ratio):
             raise InputError(f"The ratio must be above 0 and at most 1, not {self.ratio!r}.")
         for unit, most in (("words", self.max_words), ("bytes", self.max_bytes)):
-            if most is not None and not (isinstance(most, Integral) and most >= 1):
+            if most is not None and (most is True or not isinstance(most, Integral) or most < 1):
                 raise InputError(
                     f"The limit in {unit} must be a whole number from 1, not {most!r}."
                 )

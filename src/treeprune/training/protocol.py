@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 CORPORA = [["corpus=clwritten"], ["corpus=clspoken", "annotator=1,2,3"]]
 CANDIDATES = ["head=binary,vectorial", "memory_size=200,250,300,350,400"]
 BASELINES = ["lstm", "bilstm"]
-SEEDS = "seeds=10"
+DEFAULTS = ["output_dir=runs/reproduce", "parser=packaged", "seeds=10"]
 
 
 def reproduce(overrides: Sequence[str]) -> Path:
@@ -27,7 +27,7 @@ def reproduce(overrides: Sequence[str]) -> Path:
         raise InputError(f"reproduce chooses the {key} itself. Use `treeprune train {key}=…`.")
     if "hydra/launcher" not in keys and not torch.cuda.is_available():
         overrides = ["hydra/launcher=joblib", *overrides]
-    overrides = ["output_dir=runs/reproduce", SEEDS, *overrides]
+    overrides = [*DEFAULTS, *overrides]
     corpora = [[]] if "corpus" in keys else CORPORA
     composer = Composer()
     grid = [job for c in corpora for job in composer.expand([*c, *CANDIDATES, *overrides])]
