@@ -5,5 +5,5 @@ defaults:
 
 annotator: 3
 parser: packaged
-memory_size: 250
+memory_size: 400
 seeds: 10

@@ -4,5 +4,5 @@ defaults:
   - override /corpus: clwritten
 
 parser: packaged
-memory_size: 250
+memory_size: 300
 seeds: 10
