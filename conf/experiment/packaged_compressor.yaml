@@ -12,3 +12,5 @@ optimizer:
   learning_rate: 3.0e-3
 trainer:
   max_epochs: 6
+embedding:
+  epochs: 200

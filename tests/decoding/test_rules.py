@@ -36,6 +36,17 @@ PROSE = (
     "(S (NP (NNS Prices)) (VP (VBD rose)) (. .)) (S (NP (NN Nobody)) (VP (VBD cared)) (. .))"
     " (S (NP (NNS Shops)) (VP (VBD stayed) (ADJP (JJ open))) (. .))",
 )
+REPORT = (
+    'More than 80 firms, all small, blamed a "dispute," officials said.',
+    "(S (S (NP (NP (QP (JJR More) (IN than) (CD 80)) (NNS firms)) (, ,) (ADJP (DT all) (JJ small))"
+    " (, ,)) (VP (VBD blamed) (NP (DT a) (`` ``) (NN dispute)))) (, ,) ('' '') (NP (NNS officials))"
+    " (VP (VBD said)) (. .))",
+)
+FLAT = (
+    "Police gave the name of the woman.",
+    "(S (NP (NNS Police)) (VP (VBD gave) (NP (DT the) (NN name)) (IN of) (NP (DT the) (NN woman)))"
+    " (. .))",
+)
 QUOTE = (
     "“We won. They lost.”",
     "(S (`` ``) (NP (PRP We)) (VP (VBD won)) (. .))"
@@ -69,6 +80,8 @@ QUOTE = (
         (WALK, "and slept", {"max_words": 6, "max_bytes": 21}, "Mary Ann Smith slept."),
         (PROSE, "Prices rose Shops open", {"max_words": 5}, "Prices rose.\n\nShops stayed open."),
         (PROSE, "cared", {"max_bytes": 14}, "Nobody cared."),
+        (REPORT, "officials said", {"max_words": 6}, 'More than 80 firms blamed "dispute".'),
+        (FLAT, "name woman", {}, "Police gave name of woman."),
         (QUOTE, "They lost", {"max_words": 2}, "“They lost.”"),
     ],
 )

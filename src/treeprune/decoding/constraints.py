@@ -25,7 +25,7 @@ def document_rules(
 ) -> list[Rule]:
     """Keeping everything obeys every rule, so only a limit can bring rules into conflict."""
     unit_of = [index for index, unit in enumerate(units) for _ in unit.tokens]
-    rules = [_in_units(rule, unit_of) for rule in _pair_rules(pairs)]
+    rules = [_in_units(rule, unit_of) for rule in _pair_rules(document, pairs)]
     enclosing = set[int]()
     for opener, closer in ((unit_of[opener], unit_of[closer]) for opener, closer in pairs):
         if words := _words(units, range(opener + 1, closer)):
@@ -41,12 +41,16 @@ def document_rules(
     return list(dict.fromkeys(rule for rule in rules if rule and rule.given and rule.needs))
 
 
-def _pair_rules(pairs: Sequence[tuple[int, int]]) -> Iterator[Rule]:
+def _pair_rules(document: Document, pairs: Sequence[tuple[int, int]]) -> Iterator[Rule]:
     """Brackets and quotes stay exactly when something between them does."""
     for opener, closer in pairs:
-        yield Rule(Priority.NOTHING_STRANDED, range(opener, closer), [closer])
-        yield Rule(Priority.NOTHING_STRANDED, range(opener + 1, closer + 1), [opener])
-        yield Rule(Priority.NOTHING_STRANDED, [opener], range(opener + 1, closer))
+        inside = range(opener + 1, closer)
+        # The stop in `a "dispute."` is the sentence's, and may stay without the quotation.
+        if len(inside) > 1 and document.tokens[closer - 1].text in (".", ","):
+            inside = inside[:-1]
+        yield Rule(Priority.NOTHING_STRANDED, [opener, *inside], [closer])
+        yield Rule(Priority.NOTHING_STRANDED, [*inside, closer], [opener])
+        yield Rule(Priority.NOTHING_STRANDED, [opener], inside)
 
 
 def _words(units: Sequence[Unit], positions: Sequence[int]) -> tuple[int, ...]:

@@ -1,6 +1,7 @@
 """Rules that keep a compression readable, drawn from its tree."""
 
 from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 from treeprune.decoding.rules import Priority, Rule
 from treeprune.decoding.syntax import CLAUSES, VERBS, Syntax
@@ -13,9 +14,11 @@ _HEADED = ("NP", "NML", "WHNP", "VP", "PP", "ADJP", "ADVP", "SBAR", *CLAUSES)
 def function_word_rules(syntax: Syntax) -> Iterator[Rule]:
     """An article, preposition or conjunction needs what it introduces or joins."""
     for position, (word, tag) in enumerate(zip(syntax.lower, syntax.tags, strict=True)):
-        if word not in _ARTICLES and tag not in ("IN", "TO", "CC", "PRP$"):
-            continue
         phrase = syntax.phrase_around(position)
+        # A participle, such as "including", may stand for a preposition.
+        is_preposition = tag in ("IN", "TO") or (syntax.labels[phrase] == "PP" and tag in VERBS)
+        if not (is_preposition or word in _ARTICLES or tag in ("CC", "PRP$")):
+            continue
         before = [n for n in syntax.words_of(phrase) if n < position]
         after = [n for n in syntax.words_of(phrase) if n > position]
         if word in _ARTICLES or tag == "PRP$":
@@ -25,9 +28,26 @@ def function_word_rules(syntax: Syntax) -> Iterator[Rule]:
         # A preposition that ends its phrase, as in "paid for", belongs with the word before.
         needs = after or syntax.words(range(position))[-1:]
         yield Rule(Priority.NOTHING_STRANDED, [position], needs)
-        if tag == "CC" and before and after:
+        if tag == "CC":
+            next_conjunct = takewhile(lambda later: syntax.tags[later] != "CC", after)
+            yield Rule(Priority.NOTHING_STRANDED, [position], list(next_conjunct))
             yield Rule(Priority.NOTHING_STRANDED, [position], before)
-            yield Rule(Priority.FLUENCY, before, [position], also_given=after)
+            yield Rule(Priority.HEADS, before, [position], also_given=after)
+        elif is_preposition:
+            yield from _object_rules(syntax, position, is_first=bool(after) and not before)
+
+
+def _object_rules(syntax: Syntax, position: int, *, is_first: bool) -> Iterator[Rule]:
+    """A noun phrase right after a preposition is its object, wherever the parser put it."""
+    for node in syntax.phrases:
+        if syntax.labels[node] == "NP" and syntax.spans[node].start == position + 1:
+            yield Rule(Priority.NOTHING_STRANDED, [position], syntax.words_of(node))
+            if not is_first:
+                yield Rule(Priority.HEADS, syntax.words_of(node), [position])
+            return
+    phrase, later = syntax.phrase_around(position), range(position + 1, len(syntax))
+    bare_words = takewhile(lambda word: syntax.phrase_around(word) == phrase, later)
+    yield Rule(Priority.NOTHING_STRANDED, [position], syntax.words(bare_words))
 
 
 def _a_or_an(syntax: Syntax, position: int, after: list[int]) -> Iterator[Rule]:
@@ -46,6 +66,9 @@ def main_clause_rules(syntax: Syntax) -> Iterator[Rule]:
     while pending:
         node, given = pending.pop()
         if syntax.labels[node] not in (*CLAUSES, "VP"):
+            continue
+        if (reported := syntax.reported_clause(node)) is not None:
+            pending.append((reported, given))
             continue
         verbs = syntax.children_labelled(node, *VERBS)
         below = syntax.children_labelled(node, "VP")
@@ -67,8 +90,14 @@ def phrase_rules(syntax: Syntax) -> Iterator[Rule]:
     """A phrase that stays keeps its head, and a verb what completes it."""
     for node in syntax.phrases:
         label, words = syntax.labels[node], syntax.words_of(node)
-        if len(words) < 2 or label not in _HEADED or syntax.is_coordination(node):
+        if len(words) < 2 or label not in _HEADED:
             continue
+        if syntax.is_coordination(node):
+            yield from _bare_verb_rules(syntax, node)
+            continue
+        if (reported := syntax.reported_clause(node)) is not None:
+            yield Rule(Priority.HEADS, words, syntax.words_of(reported))
+            words = [word for word in words if word >= syntax.spans[reported].stop]
         head = syntax.head_child(node)
         if label == "S" and syntax.labels[head] != "VP":
             continue
@@ -86,3 +115,10 @@ def phrase_rules(syntax: Syntax) -> Iterator[Rule]:
             complements = complements[:1] or syntax.children_labelled(node, "PP", "ADVP")
             for group in (complements, syntax.children_labelled(node, "PRT")):
                 yield Rule(Priority.FLUENCY, syntax.words_of(head), syntax.words_of(*group))
+
+
+def _bare_verb_rules(syntax: Syntax, coordination: int) -> Iterator[Rule]:
+    """A verb with no phrase of its own, as in "will close X and Y", heads what follows it."""
+    for verb, following in pairwise(syntax.children[coordination]):
+        if syntax.labels[verb] in VERBS and syntax.labels[following] not in (*VERBS, "CC"):
+            yield Rule(Priority.HEADS, syntax.words_of(following), syntax.words_of(verb))

@@ -41,6 +41,10 @@ def negation_rules(syntax: Syntax) -> Iterator[Rule]:
             continue
         negated += {*range(position + 1, scope.stop), *_nearest(syntax, position)}
         yield Rule(Priority.NEGATION, syntax.words(negated), [position])
+        if word in ("not", "no", "never"):
+            yield Rule(
+                Priority.FLUENCY, [position], syntax.words(n for n in negated if n > position)
+            )
         if syntax.lower[position : position + 2] in (["no", "longer"], ["no", "one"]):
             later = [n for n in negated if n > position + 1]
             yield Rule(Priority.NEGATION, syntax.words(later), [position + 1])
@@ -65,6 +69,10 @@ def _nearest(syntax: Syntax, position: int) -> Iterator[int]:
 
 
 def name_rules(syntax: Syntax) -> Iterator[Rule]:
+    for node in syntax.phrases:
+        # "More than 800" and "up to 5" are one amount each.
+        if syntax.labels[node] == "QP":
+            yield from together(Priority.WHOLE_NAMES, syntax.words_of(node))
     for left in range(len(syntax) - 1):
         if _continues_name(syntax, left) or _continues_amount(syntax, left):
             yield from together(Priority.WHOLE_NAMES, [left, left + 1])
@@ -77,7 +85,10 @@ def _is_name(syntax: Syntax, position: int) -> bool:
     form = syntax.forms[position]
     is_capitalised_inside = position > 0 and form.istitle() and syntax.is_word[position - 1]
     is_content = syntax.tags[position] in (*NOUNS, "JJ")
-    return syntax.tags[position].startswith("NNP") or (is_capitalised_inside and is_content)
+    # The packaged parser cannot see case, so it takes some ordinary nouns for names.
+    is_ordinary = form.islower() and not syntax.forms[0].islower()
+    is_tagged = syntax.tags[position].startswith("NNP") and not is_ordinary
+    return is_tagged or (is_capitalised_inside and is_content)
 
 
 def _continues_name(syntax: Syntax, left: int) -> bool:

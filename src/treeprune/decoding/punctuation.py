@@ -6,6 +6,7 @@ from treeprune.decoding.rules import Priority, Rule
 from treeprune.decoding.syntax import Syntax
 
 _SEPARATORS = (",", ";", ":", "-", "--", "---")
+_FINITE = ("VBD", "VBP", "VBZ", "MD")
 _OPENING, _CLOSING = ("(", "[", "{", "``", "`"), (")", "]", "}", "''")
 
 
@@ -29,6 +30,10 @@ def _separator_rules(syntax: Syntax, position: int) -> Iterator[Rule]:
     yield Rule(Priority.NOTHING_STRANDED, [position], before)
     yield Rule(Priority.NOTHING_STRANDED, [position], after)
     yield Rule(Priority.FLUENCY, before, [position], also_given=after)
+    # A comma before a verb closes an aside, and must not be left to part it from its subject.
+    if after and syntax.tags[after[0]] in _FINITE and not syntax.is_coordination(phrase):
+        earlier = [n for n in range(position) if syntax.forms[n] == syntax.forms[position]]
+        yield Rule(Priority.NOTHING_STRANDED, [position], earlier[-1:])
 
 
 def _stretch(syntax: Syntax, positions: range, ends: tuple[str, ...]) -> list[int]:

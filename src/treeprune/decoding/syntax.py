@@ -90,3 +90,11 @@ class Syntax:
             if before and self.labels[verb] == "VP":
                 return before[-1]
         return None
+
+    def reported_clause(self, clause: int) -> int | None:
+        """In "Prices rose, officials said", the clause that holds the news."""
+        first = next((child for child in self.children[clause] if self.words_of(child)), clause)
+        if self.labels[clause] not in ("S", "SINV") or self.labels[first] != "S":
+            return None
+        has_speaker = self.subject(clause) not in (None, first)
+        return first if has_speaker and self.subject(first) is not None else None
