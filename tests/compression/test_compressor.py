@@ -22,6 +22,8 @@ MORE_NEGATIONS = [
     ("Neither the mayor nor her deputy attended the long hearing.", "neither", "attended"),
     ("The senator said that she had not, at any time, accepted gifts.", "not", "accepted"),
     ("THE FIRM DID NOT PAY ITS WORKERS FOR MONTHS", "not", "pay"),
+    ("Few engineers trust the new deployment tool.", "few", "trust"),
+    ("Not all users can access the admin page.", "not all", "access"),
     ("No new cases of measles were reported in the region last week.", "no", "reported"),
 ]
 AROUND = "\"'“”‘’()[]{},.;:!?…—"
@@ -65,6 +67,20 @@ def test_no_limit_reverses_a_meaning(compressor, text, negation, negated):
     with_negated = [output for output in outputs if negated in bare_words(output)]
     assert with_negated
     assert all(re.search(rf"\b{negation}\b", output) for output in with_negated)
+
+
+@pytest.mark.parametrize(
+    ("text", "never"),
+    [
+        ("Ursula von der Leyen met Martin Luther King Jr. in Paris.", r"(?<!der )Leyen|\.\."),
+        ("The small café sells its famous cake for 5 € on Sundays.", r"5(?! €)"),
+        ("She chose Python, not Java, for the project.", r"not(?! Java)"),
+        ("An extremely old European engineer wrote the algorithm.", r"An European"),
+    ],
+)
+def test_names_amounts_and_function_words_are_not_broken(compressor, text, never):
+    for words in range(5, len(text.split())):
+        assert not re.search(never, compressor.compress(text, max_words=words).text)
 
 
 PIECES = ["the", "Ann", "not", "ran", "é", "🎉", "5", "\u200b", *" \n\t  ,.\"'(“”)—$-"]

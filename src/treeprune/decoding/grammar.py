@@ -1,5 +1,6 @@
 """Rules that keep a compression readable, drawn from its tree."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
@@ -7,6 +8,7 @@ from treeprune.decoding.rules import Priority, Rule
 from treeprune.decoding.syntax import CLAUSES, VERBS, Syntax
 
 _ARTICLES = ("a", "an", "the")
+_VOWEL_SOUND = re.compile(r"(?!eu|uni[^mn]|u[st][eiu]|one\b)[aeiou]|hour|hon[eo]|heir|8|1[18]\b")
 _COMPLEMENTS = ("VP", "NP", "ADJP", "S", "SBAR")
 _HEADED = ("NP", "NML", "WHNP", "VP", "PP", "ADJP", "ADVP", "SBAR", *CLAUSES)
 
@@ -39,23 +41,27 @@ def function_word_rules(syntax: Syntax) -> Iterator[Rule]:
 
 def _object_rules(syntax: Syntax, position: int, *, is_first: bool) -> Iterator[Rule]:
     """A noun phrase right after a preposition is its object, wherever the parser put it."""
-    for node in syntax.phrases:
-        if syntax.labels[node] == "NP" and syntax.spans[node].start == position + 1:
-            yield Rule(Priority.NOTHING_STRANDED, [position], syntax.words_of(node))
-            if not is_first:
-                yield Rule(Priority.HEADS, syntax.words_of(node), [position])
-            return
-    phrase, later = syntax.phrase_around(position), range(position + 1, len(syntax))
-    bare_words = takewhile(lambda word: syntax.phrase_around(word) == phrase, later)
-    yield Rule(Priority.NOTHING_STRANDED, [position], syntax.words(bare_words))
+    node = syntax.phrase_from(position + 1)
+    if node is None:
+        phrase, later = syntax.phrase_around(position), range(position + 1, len(syntax))
+        bare_words = takewhile(lambda word: syntax.phrase_around(word) == phrase, later)
+        yield Rule(Priority.NOTHING_STRANDED, [position], syntax.words(bare_words))
+    elif syntax.labels[node] == "NP":
+        yield Rule(Priority.NOTHING_STRANDED, [position], syntax.words_of(node))
+        if not is_first:
+            yield Rule(Priority.HEADS, syntax.words_of(node), [position])
 
 
 def _a_or_an(syntax: Syntax, position: int, after: list[int]) -> Iterator[Rule]:
     """Words are never rewritten, so "an old car" must not become "an car"."""
     if syntax.lower[position] in ("a", "an"):
         for count, later in enumerate(after):
-            if count and (syntax.lower[later][0] in "aeiou") != (syntax.lower[position] == "an"):
+            if count and _article_for(syntax.lower[later]) != syntax.lower[position]:
                 yield Rule(Priority.FLUENCY, [position], after[:count], also_given=[later])
+
+
+def _article_for(word: str) -> str:
+    return "an" if _VOWEL_SOUND.match(word) else "a"
 
 
 def main_clause_rules(syntax: Syntax) -> Iterator[Rule]:

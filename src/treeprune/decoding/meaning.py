@@ -20,17 +20,24 @@ _NEGATIVE_HEADS = _set(
     "without unless unable unlikely fail fails failed failing refuse refuses refused refusing "
     "deny denies denied denying"
 )
+_PLAIN = ("not", "no", "never")
+_PARTS_OF_NEGATIONS = _set(
+    "longer one more less fewer all every everyone everybody everything always only just yet "
+    "necessarily many"
+)
 _PHRASE_ENDS = _set(", ; : . ? ! -- --- ( ) but")
 _NEAREST_WORDS = 3
 _MONTHS = _set("jan feb mar apr may jun jul aug sep oct nov dec")
-_UNITS = _set("% ° °c °f a.m. p.m. am pm percent per square cubic degrees o'clock")
-_NAME_LINKS = _set("of & de van von der al bin da del")
+_UNITS = _set("% € £ ¥ ₹ ¢ ° °c °f a.m. p.m. am pm percent per square cubic degrees o'clock")
+_NAME_LINKS = _set("of & de la van von der den al bin da del")
 
 
 def negation_rules(syntax: Syntax) -> Iterator[Rule]:
     is_negation = [word in _NEGATIONS or word.endswith("n't") for word in syntax.lower]
     for position, word in enumerate(syntax.lower):
-        if is_negation[position]:
+        # "Few trust it" denies, and "a few trust it" does not.
+        is_few = word == "few" and (not position or syntax.tags[position - 1] not in ("DT", "JJ"))
+        if is_negation[position] or is_few:
             scope = _scope(syntax, position, (*CLAUSES, "VP", "PRN"))
             # "is not", "found nothing": the verb before it is negated too.
             verbs = [n for n in scope if n < position and syntax.tags[n] in VERBS]
@@ -41,13 +48,17 @@ def negation_rules(syntax: Syntax) -> Iterator[Rule]:
             continue
         negated += {*range(position + 1, scope.stop), *_nearest(syntax, position)}
         yield Rule(Priority.NEGATION, syntax.words(negated), [position])
-        if word in ("not", "no", "never"):
-            yield Rule(
-                Priority.FLUENCY, [position], syntax.words(n for n in negated if n > position)
-            )
-        if syntax.lower[position : position + 2] in (["no", "longer"], ["no", "one"]):
-            later = [n for n in negated if n > position + 1]
-            yield Rule(Priority.NEGATION, syntax.words(later), [position + 1])
+        later = syntax.words(n for n in negated if n > position + 1)
+        if later and syntax.lower[position + 1] in _PARTS_OF_NEGATIONS and word in _PLAIN:
+            yield Rule(Priority.NEGATION, later, [position + 1])
+        if word in _PLAIN and (nearest := syntax.words(_nearest(syntax, position))):
+            phrase = syntax.phrase_from(nearest[0])
+            # A negation with nothing to negate is stranded.
+            needs = nearest[:1] if phrase is None else syntax.head_words(phrase)
+            if word == "no" and syntax.tags[position] == "DT":
+                heads = syntax.head_words(syntax.phrase_around(position))
+                needs = [n for n in heads if n > position] or needs
+            yield Rule(Priority.NOTHING_STRANDED, [position], needs)
 
 
 def _scope(syntax: Syntax, position: int, labels: tuple[str, ...] | None) -> range:
@@ -76,9 +87,15 @@ def name_rules(syntax: Syntax) -> Iterator[Rule]:
     for left in range(len(syntax) - 1):
         if _continues_name(syntax, left) or _continues_amount(syntax, left):
             yield from together(Priority.WHOLE_NAMES, [left, left + 1])
-        elif _is_link(syntax, left + 1) or syntax.lower[left : left + 2] == ["per", "cent"]:
-            stop = left + (3 if _is_link(syntax, left + 1) else 2)
-            yield from together(Priority.WHOLE_NAMES, range(left, stop))
+        elif syntax.lower[left : left + 2] == ["per", "cent"]:
+            yield from together(Priority.WHOLE_NAMES, [left, left + 1])
+        elif _is_name(syntax, left):
+            # "Bank of England", "Ursula von der Leyen".
+            right = left + 1
+            while right < len(syntax) - 1 and syntax.lower[right] in _NAME_LINKS:
+                right += 1
+            if right > left + 1 and _is_name(syntax, right):
+                yield from together(Priority.WHOLE_NAMES, range(left, right + 1))
 
 
 def _is_name(syntax: Syntax, position: int) -> bool:
@@ -96,13 +113,6 @@ def _continues_name(syntax: Syntax, left: int) -> bool:
     is_day = syntax.lower[left + 1].endswith("day")
     is_apart = is_day and syntax.phrase_around(left) != syntax.phrase_around(left + 1)
     return _is_name(syntax, left) and _is_name(syntax, left + 1) and not is_apart
-
-
-def _is_link(syntax: Syntax, position: int) -> bool:
-    """As "of" is in "Bank of England"."""
-    if syntax.lower[position] not in _NAME_LINKS or position + 1 == len(syntax):
-        return False
-    return _is_name(syntax, position - 1) and _is_name(syntax, position + 1)
 
 
 def _continues_amount(syntax: Syntax, left: int) -> bool:

@@ -52,8 +52,11 @@ def _stop_rules(syntax: Syntax, position: int, words: list[int]) -> Iterator[Rul
     if position < words[-1]:
         yield Rule(Priority.NOTHING_STRANDED, [position], before[:1])
         return
-    yield Rule(Priority.HEADS, words, [position])
-    # An abbreviation that came to stand last would give two full stops.
-    for count, word in enumerate(words[:-1]):
-        if syntax.forms[word].endswith(".") and syntax.forms[position] == ".":
-            yield Rule(Priority.FLUENCY, [word], words[count + 1 :], also_given=[position])
+    # An abbreviation that comes to stand last brings its own full stop.
+    short = [word for word in words[:-1] if syntax.forms[word][-1] == syntax.forms[position]]
+    yield Rule(
+        Priority.HEADS, [word for word in words if word > max(short, default=-1)], [position]
+    )
+    for abbreviation in short:
+        later = [word for word in words if word > abbreviation]
+        yield Rule(Priority.NOTHING_STRANDED, [abbreviation], later, also_given=[position])

@@ -98,3 +98,7 @@ class Syntax:
             return None
         has_speaker = self.subject(clause) not in (None, first)
         return first if has_speaker and self.subject(first) is not None else None
+
+    def phrase_from(self, position: int) -> int | None:
+        """The largest phrase that starts at a word."""
+        return next((node for node in self.phrases if self.spans[node].start == position), None)
