@@ -1,4 +1,4 @@
-"""Each promise about an output, on trees and scores written by hand."""
+"""Each promise about an output, on fixed trees and scores."""
 
 import pytest
 

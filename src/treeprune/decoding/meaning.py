@@ -85,9 +85,11 @@ def name_rules(syntax: Syntax) -> Iterator[Rule]:
         if syntax.labels[node] == "QP":
             yield from together(Priority.WHOLE_NAMES, syntax.words_of(node))
     for left in range(len(syntax) - 1):
-        if _continues_name(syntax, left) or _continues_amount(syntax, left):
-            yield from together(Priority.WHOLE_NAMES, [left, left + 1])
-        elif syntax.lower[left : left + 2] == ["per", "cent"]:
+        if (
+            _continues_name(syntax, left)
+            or _continues_amount(syntax, left)
+            or syntax.lower[left : left + 2] == ["per", "cent"]
+        ):
             yield from together(Priority.WHOLE_NAMES, [left, left + 1])
         elif _is_name(syntax, left):
             # "Bank of England", "Ursula von der Leyen".
