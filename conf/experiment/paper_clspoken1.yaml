@@ -5,5 +5,5 @@ defaults:
 
 annotator: 1
 parser: packaged
-memory_size: 250
+memory_size: 400
 seeds: 10

@@ -5,5 +5,5 @@ defaults:
 
 annotator: 3
 parser: packaged
-memory_size: 400
+memory_size: 350
 seeds: 10

@@ -4,5 +4,5 @@ defaults:
   - override /corpus: clwritten
 
 parser: packaged
-memory_size: 300
+memory_size: 350
 seeds: 10
