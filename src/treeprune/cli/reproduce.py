@@ -11,7 +11,7 @@ def reproduce(
     """Run the protocol of Bacciu and Bruno (2018) and print its tables.
 
     On CLWritten and CLSpoken it selects among five memory sizes for each head, then trains ten
-    seeds of each binary winner and of the sequence baselines: about 40 minutes on two cores.
+    seeds of each binary winner and of the sequence baselines: under an hour on two cores.
     Started again, it goes on where it stopped. The default folder is runs/reproduce.
     """
     from treeprune.runs.report import write_report
