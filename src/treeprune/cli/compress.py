@@ -1,3 +1,4 @@
+import gc
 from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated
@@ -50,5 +51,7 @@ def compress(
     from treeprune.compression.outputs import FORMATS, answer
 
     compressor = Compressor.load(model, parser=parser, device=device)
+    # The libraries have left a million objects, which the collector need not visit again.
+    gc.freeze()
     answers = answer(records, lambda texts: compressor.compress_all(texts, **asdict(options)))
     streams.write_out(FORMATS[form](answers), output)

@@ -15,7 +15,8 @@ from treeprune.trees.tree import Tree, join_trees
 PIECE_WORDS = 150
 PIECE_SUBWORDS = 400
 WORD_CHARACTERS = 40
-BATCH_WORDS = 600
+BATCH_WORDS = 300
+"""Small enough for a batch's activations to stay in the processor's cache."""
 _BREAKS = ((".", "?", "!", ";"), (",", ":", "--", "---"))
 _ENCODER_SPELLING = {"``": '"', "''": '"', "`": "'", "---": "--"}
 

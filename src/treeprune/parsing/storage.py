@@ -69,7 +69,7 @@ def parser_checksum(name: str) -> str:
 
 def load_parser(name: str = PACKAGED, *, device: torch.device | str = "cpu") -> "Parser":
     weights = locate_parser(name)
-    from treeprune.parsing.network import ChartParser
+    from treeprune.parsing.network import ChartParser, pack_encoder
     from treeprune.parsing.parser import Parser
 
     with reading_model(weights.parent):
@@ -79,7 +79,10 @@ def load_parser(name: str = PACKAGED, *, device: torch.device | str = "cpu") -> 
             network = ChartParser.from_trained(str(weights.parent))
     if network.f_tag is None or network.pretrained_model is None:
         raise InputError(f"The parser {name} has no tagger or no pretrained encoder. Use another.")
-    return Parser(network.to(device).eval())
+    network.to(device).eval()
+    if weights.name == _WEIGHTS:
+        pack_encoder(network)
+    return Parser(network)
 
 
 @torch.no_grad()
