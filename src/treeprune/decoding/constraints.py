@@ -58,6 +58,8 @@ def _words(units: Sequence[Unit], positions: Sequence[int]) -> tuple[int, ...]:
 
 
 def _in_units(rule: Rule, unit_of: Sequence[int]) -> Rule | None:
+    if not (rule.given and rule.needs):
+        return None
     needs = {unit_of[token] for token in rule.needs}
 
     def unmet(tokens: Sequence[int]) -> tuple[int, ...]:

@@ -35,6 +35,9 @@ def action_for(role: Role, previous: Role | None) -> int:
     return JOINED if role is Role.SUFFIX or previous is Role.PREFIX else SPACED
 
 
+_ACTIONS = {role: {before: action_for(role, before) for before in [None, *Role]} for role in Role}
+
+
 def build_lattice(roles: Sequence[Role], rules: Sequence[Rule]) -> Lattice | None:
     """Return None if the rules are so tangled that a step has more than MOST_STATES states."""
     # Each rule is one bit in these masks: where it is touched, and where each part of it ends.
@@ -56,19 +59,24 @@ def build_lattice(roles: Sequence[Role], rules: Sequence[Rule]) -> Lattice | Non
     edge_starts, state_starts, unmeetable = [0], [0], 0
     for n, role in enumerate(roles):
         unmeetable |= needs_end[n]
+        # The loop below is most of decoding's time, so its constants are looked up here.
         live, is_last = ~ends[n], n == len(roles) - 1
+        adds, adds_also, meets, ends_here, also_ends_here = (
+            masks[n] for masks in (given, also, needs, given_ends, also_ends)
+        )
         kept_role = role if role is Role.PREFIX else Role.WORD
+        actions = _ACTIONS[role]
         following: dict[tuple[int, int, int, Role | None], int] = {}
         for (seen, seen_also, settled, previous), state in states.items():
-            kept = (seen | given[n], seen_also | also[n], settled | needs[n], kept_role)
-            for action, (a, b, done, last) in (
-                (DROPPED, (seen, seen_also, settled, previous)),
-                (action_for(role, previous), kept),
+            for action, a, b, done, last in (
+                (DROPPED, seen, seen_also, settled, previous),
+                (actions[previous], seen | adds, seen_also | adds_also, settled | meets, kept_role),
             ):
-                done |= (given_ends[n] & ~a) | (also_ends[n] & ~b)
-                a, b = a & ~done, b & ~done
-                if not a & b & unmeetable:
-                    key = (a & live, b & live, done & live, None if is_last else last)
+                done |= (ends_here & ~a) | (also_ends_here & ~b)
+                undecided = ~done
+                if not a & b & undecided & unmeetable:
+                    undecided &= live
+                    key = (a & undecided, b & undecided, done & live, None if is_last else last)
                     edges += (state, following.setdefault(key, len(following)), action)
         states = following
         if len(states) > MOST_STATES:

@@ -46,7 +46,7 @@ class Syntax:
         return [position for position in positions if self.is_word[position]]
 
     def words_of(self, *nodes: int) -> list[int]:
-        return self.words(position for node in nodes for position in self.spans[node])
+        return [n for node in nodes for n in self.spans[node] if self.is_word[n]]
 
     def phrase_around(self, position: int) -> int:
         return max(self.parents[self.tag_nodes[position]], 0)
@@ -56,9 +56,8 @@ class Syntax:
 
     def is_coordination(self, node: int) -> bool:
         """Whether a conjunction joins its children, rather than merely starting it."""
-        start = self.words_of(node)[:1]
         joints = self.children_labelled(node, "CC", "CONJP")
-        return any([self.spans[joint][0]] != start for joint in joints)
+        return any([self.spans[joint][0]] != self.words_of(node)[:1] for joint in joints)
 
     def head_child(self, node: int) -> int:
         children = self.children[node]

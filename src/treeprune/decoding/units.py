@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from treeprune.trees.tokens import Token
 
@@ -14,7 +14,7 @@ _BEFORE = "([{\"'“‘«`¿¡—–…"
 _AFTER = ")]}\"'”’»,;:.!?…—–"
 
 
-class Role(Enum):
+class Role(IntEnum):
     WORD = auto()
     MARK = auto()
     """Punctuation with space on both sides."""
