@@ -4,3 +4,8 @@ max_epochs: 25
 stack: null
 # false takes the plain PyTorch path, which is the compiled one's oracle.
 compiled: true
+# Replay whole steps from CUDA graphs. Not yet run on a GPU; see docs/speed.md.
+cuda_graphs: false
+# Processes on each node; auto is one a GPU.
+devices: 1
+num_nodes: 1

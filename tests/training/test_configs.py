@@ -16,7 +16,7 @@ NEEDS = {"corpus=custom": [f"corpus.path='{packaged('data') / 'demo' / 'demo.jso
 @pytest.mark.parametrize("option", OPTIONS)
 def test_every_option_and_experiment_trains(train, stand_in_corpora, option):
     arguments = [option, *NEEDS.get(option, []), "seeds=1", "trainer.max_epochs=2"]
-    if option == "trainer=gpu" and not torch.cuda.is_available():
+    if option in ("trainer=gpu", "trainer=ddp") and not torch.cuda.is_available():
         with pytest.raises(InputError, match="needs a CUDA GPU"):
             train(*arguments)
         return

@@ -116,7 +116,8 @@ def test_relative_paths_are_the_users_and_changed_data_is_noticed(train, tmp_pat
     assert folder.parent == tmp_path / "a, é"
     rows = tmp_path / "my data" / "demo.jsonl"
     rows.write_text(rows.read_text("utf-8").replace('"train"', '"test"', 1), "utf-8")
-    assert "corpus has changed" in train(*arguments).failures[0].message
+    with pytest.raises(InputError, match="corpus has changed"):
+        train(*arguments)
 
 
 def test_a_runs_config_repeats_it(train):

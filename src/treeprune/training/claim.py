@@ -15,6 +15,7 @@ from treeprune.files.writing import write_json, write_text
 from treeprune.runs.folder import CONFIG, configuration, read_config
 from treeprune.training.settings import ParserSettings, Settings
 
+_DATA = "data.json"
 _ELSEWHERE = "Choose another output_dir."
 
 
@@ -61,12 +62,22 @@ def claimed(settings: Settings, corpus: Corpus) -> Iterator[None]:
     except Timeout as error:
         raise InputError(f"Another process is training in {folder}. {_ELSEWHERE}") from error
     with lock:
-        data = {"checksum": corpus.checksum, "parser": corpus.parser}
-        if not (folder / "data.json").exists():
-            write_json(folder / "data.json", data)
-        if read_json(folder / "data.json") != data:
-            raise InputError(f"The corpus has changed since {folder} was begun. {_ELSEWHERE}")
+        check_data(folder, corpus)
+        if not (folder / _DATA).exists():
+            write_json(folder / _DATA, _data(corpus))
+        # Scratch files of a process that was killed while it wrote.
+        for leftover in folder.rglob(".*.partial"):
+            leftover.unlink()
         yield
+
+
+def check_data(folder: Path, corpus: Corpus) -> None:
+    if (folder / _DATA).exists() and read_json(folder / _DATA) != _data(corpus):
+        raise InputError(f"The corpus has changed since {folder} was begun. {_ELSEWHERE}")
+
+
+def _data(corpus: Corpus) -> dict[str, str]:
+    return {"checksum": corpus.checksum, "parser": corpus.parser}
 
 
 def _identity(config: Mapping[str, Any]) -> dict[str, Any]:

@@ -62,10 +62,13 @@ def _single(composer: Composer, overrides: Sequence[str]) -> Outcome:
     settings = to_settings(config)
     # PyTorch is imported only now, so that help and mistakes are answered at once.
     from treeprune.training.jobs import summarise
+    from treeprune.training.processes import is_leader
     from treeprune.training.run import check_run, train_run
 
     check_run(settings)
     train_run(settings)
+    if not is_leader(settings.trainer):
+        return Outcome()
     summarise([settings])
     return Outcome([settings.folder])
 

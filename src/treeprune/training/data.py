@@ -15,16 +15,25 @@ from treeprune.models.neural.network import Batch, Network
 
 @dataclass(frozen=True)
 class LabelledBatch:
+    """One process's part of a batch."""
+
     examples: Sequence[Example]
     inputs: Batch
     keep: Tensor
     """[words]."""
+    weight: float
+    """Of each word: 1 / the words of the whole batch, or 0 in a part that only stands in."""
 
 
-def labelled_batch(network: Network, examples: Sequence[Example]) -> LabelledBatch:
-    inputs = network.batch([example.tree for example in examples])
-    keep = [stays for example in examples for stays in example.keep]
-    return LabelledBatch(examples, inputs, torch.tensor(keep, device=inputs.words.device))
+def labelled_batch(
+    network: Network, whole: Sequence[Example], *, rank: int = 0, processes: int = 1
+) -> LabelledBatch:
+    """Every process must take every step, so one that gets no sentence runs one without weight."""
+    own = whole[rank::processes]
+    inputs = network.batch([example.tree for example in own or whole[:1]])
+    keep = [stays for example in own or whole[:1] for stays in example.keep]
+    weight = bool(own) / sum(len(example.keep) for example in whole)
+    return LabelledBatch(own, inputs, torch.tensor(keep, device=inputs.words.device), weight)
 
 
 class Batches:
@@ -63,9 +72,12 @@ class ForestDataModule(LightningDataModule):
         return Batches(self._batches(self.corpus.validation))
 
     def _batches(self, examples: Sequence[Example]) -> list[LabelledBatch]:
-        size = self.batch_size
-        starts = range(0, len(examples), size)
-        return [labelled_batch(self.network, examples[start : start + size]) for start in starts]
+        assert self.trainer is not None
+        size, rank, processes = self.batch_size, self.trainer.global_rank, self.trainer.world_size
+        return [
+            labelled_batch(self.network, examples[n : n + size], rank=rank, processes=processes)
+            for n in range(0, len(examples), size)
+        ]
 
     def transfer_batch_to_device(
         self, batch: Any, device: torch.device, dataloader_idx: int

@@ -7,13 +7,11 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
-import torch
 from pytorch_lightning import Callback, Trainer
 
 from treeprune.corpora.corpus import Corpus, Example
 from treeprune.evaluation.metrics import corpus_metrics, selection_key
 from treeprune.evaluation.predictions import compare
-from treeprune.files.errors import InputError
 from treeprune.files.writing import write_text
 from treeprune.models.neural.network import Architecture, Network, Prediction
 from treeprune.models.neural.vocabulary import Embedding
@@ -23,17 +21,13 @@ from treeprune.training.checkpoint import Checkpoint
 from treeprune.training.curves import Curve
 from treeprune.training.data import ForestDataModule
 from treeprune.training.learner import Learner
+from treeprune.training.processes import is_leader, trainer_arguments, uses_gpu
 from treeprune.training.progress import EpochBar
-from treeprune.training.settings import Settings, TrainerSettings
+from treeprune.training.settings import Settings
 from treeprune.training.tracking import TRACKERS
 from treeprune.trees.brackets import format_tree
 
 log = logging.getLogger(__name__)
-
-
-def check_hardware(settings: TrainerSettings) -> None:
-    if settings.accelerator == "gpu" and not torch.cuda.is_available():
-        raise InputError("This trainer needs a CUDA GPU, and PyTorch finds none. Use trainer=cpu.")
 
 
 def make_learner(settings: Settings, embedding: Embedding, seeds: Sequence[int]) -> Learner:
@@ -50,15 +44,14 @@ def fit(learner: Learner, corpus: Corpus, callbacks: Sequence[Callback]) -> None
     # Lightning's banners and tips would bury our own few lines.
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
-    on_gpu = settings.trainer.accelerator != "cpu" and torch.cuda.is_available()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
         trainer = Trainer(
-            accelerator="cuda" if on_gpu else "cpu",
-            devices=1,
+            **trainer_arguments(settings.trainer),
             max_epochs=settings.trainer.max_epochs - learner.epochs_done,
             callbacks=list(callbacks),
-            deterministic=on_gpu or None,
+            deterministic=uses_gpu(settings.trainer) or None,
+            use_distributed_sampler=False,
             logger=False,
             enable_checkpointing=False,
             enable_model_summary=False,
@@ -83,6 +76,10 @@ def train_stack(
     learner = make_learner(settings, embedding, seeds)
     checkpoint = Checkpoint(settings.folder, learner)
     checkpoint.restore()
+    if not is_leader(settings.trainer):
+        if learner.running():
+            fit(learner, corpus, [])
+        return
     if learner.epochs_done:
         log.info("Going on after epoch %d.", learner.epochs_done)
     tracker = TRACKERS[settings.logger.name](learner)

@@ -1,28 +1,38 @@
 """Run jobs through Hydra's launchers. One that fails doesn't end the others."""
 
+import copy
 import logging
-import multiprocessing
+import os
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
+import torch
 from hydra._internal.callbacks import Callbacks
+from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, RunMode
 from joblib import cpu_count
 from omegaconf import DictConfig
+from submitit.core.utils import UncompletedJobError
 
+from treeprune.corpora.loading import load_corpus
 from treeprune.files.errors import InputError, TreepruneError
 from treeprune.files.messages import show_messages
-from treeprune.runs.folder import CONFIG, is_finished, write_failure
-from treeprune.training.claim import write_config
+from treeprune.runs.folder import CONFIG, FAILURE, is_finished, read_failure, write_failure
+from treeprune.training.claim import check_data, write_config
 from treeprune.training.composing import Composer, quoted, to_settings
-from treeprune.training.run import check_run, read_corpus, train_run
+from treeprune.training.processes import uses_gpu, world_size
+from treeprune.training.run import check_run, train_run
 from treeprune.training.settings import Settings
 from treeprune.training.tracking import TRACKERS
 
 log = logging.getLogger(__name__)
+# One small model leaves most of a GPU idle, so several configurations share it.
+JOBS_A_GPU = 4
 
 
 @dataclass(frozen=True)
@@ -58,22 +68,67 @@ def plan(composer: Composer, grid: Sequence[Sequence[str]], sweep: Path | None =
 
 
 def launch(composer: Composer, overrides: Sequence[str], jobs: Sequence[Job]) -> list[Failure]:
-    """Run jobs with the launcher that the command's overrides choose."""
-    # Reading each corpus here finds bad data before any job starts, and fills the cache once.
-    for settings in {
-        (job.settings.source(), job.settings.annotator, job.settings.parser): job.settings
-        for job in jobs
-    }.values():
-        read_corpus(settings)
+    """Run the jobs that are not finished, with the launcher that the overrides choose."""
     scratch = f"hydra.sweep.dir={quoted(jobs[0].settings.folder.parent / '.launcher')}"
     config = composer.compose([*overrides, scratch], RunMode.MULTIRUN)
-    if config.hydra.launcher.get("n_jobs") == -1:
-        # joblib shares the cores out among its workers, so start no more of them than have work.
-        config.hydra.launcher.n_jobs = min(len(jobs), cpu_count())
-    context = HydraContext(composer.hydra.config_loader, Callbacks(config))
-    launcher = Plugins.instance().instantiate_launcher(context, _run_job, config)
-    returns = launcher.launch([job.overrides for job in jobs], initial_job_idx=0)
+    if not config.hydra.sweeper._target_.endswith("BasicSweeper"):
+        raise InputError("Sweeps are grids: only Hydra's basic sweeper is supported.")
+    # Reading each corpus here finds bad data before any job starts, and fills the cache once.
+    read = cache(load_corpus)
+    for settings in (job.settings for job in jobs):
+        corpus = read(settings.source(), annotator=settings.annotator, parser=settings.parser)
+        check_data(settings.folder, corpus)
+    waiting = [job for job in jobs if not is_finished(job.settings.folder)]
+    if len(waiting) < len(jobs):
+        log.info("%d of %d runs are finished already.", len(jobs) - len(waiting), len(jobs))
+    failures = _launch_until_settled(composer, config, waiting)
     summarise([job.settings for job in jobs])
+    return failures
+
+
+def _launch_until_settled(
+    composer: Composer, config: DictConfig, jobs: Sequence[Job]
+) -> list[Failure]:
+    """A job that is killed, say for its memory, takes the launcher down. Go on with the rest."""
+    for job in jobs:
+        (job.settings.folder / FAILURE).unlink(missing_ok=True)
+    failures, rounds = [], [list(jobs)] if jobs else []
+    while rounds:
+        together = rounds.pop(0)
+        try:
+            failures += _launch_once(composer, config, together)
+        except (BrokenExecutor, UncompletedJobError) as error:
+            for job in together:
+                folder = job.settings.folder
+                if message := read_failure(folder):
+                    failures.append(Failure(folder, message))
+                elif not is_finished(folder) and len(together) > 1:
+                    rounds.append([job])
+                elif not is_finished(folder):
+                    cause = str(error).strip().splitlines()[0]
+                    failures.append(_fail(job.settings, f"Its process ended early. {cause}"))
+    return failures
+
+
+def _launch_once(composer: Composer, config: DictConfig, jobs: Sequence[Job]) -> list[Failure]:
+    config = copy.deepcopy(config)
+    if config.hydra.launcher.get("n_jobs") == -1:
+        trainer = jobs[0].settings.trainer
+        places = JOBS_A_GPU * torch.cuda.device_count() if uses_gpu(trainer) else cpu_count()
+        # joblib shares the cores out among its workers, so start no more of them than have work.
+        fitting = max(1, min(places, cpu_count()) // world_size(trainer))
+        config.hydra.launcher.n_jobs = min(len(jobs), fitting)
+    context = HydraContext(composer.hydra.config_loader, Callbacks(config))
+    task = partial(_run_job, launched_by=os.getpid())
+    launcher = Plugins.instance().instantiate_launcher(context, task, config)
+    try:
+        returns = launcher.launch([job.overrides for job in jobs], initial_job_idx=0)
+    except RuntimeError as error:
+        if isinstance(error, BrokenExecutor | UncompletedJobError):
+            raise
+        raise TreepruneError(
+            f"The launcher failed: {' '.join(str(error).split())[:300]}"
+        ) from error
     return [failure for result in returns if (failure := result.return_value)]
 
 
@@ -91,22 +146,29 @@ def raise_failures(failures: Sequence[Failure]) -> None:
         )
 
 
-def _run_job(config: DictConfig) -> Failure | None:
-    if multiprocessing.parent_process():
+def _run_job(config: DictConfig, *, launched_by: int) -> Failure | None:
+    if os.getpid() != launched_by:
         show_messages()
     settings = to_settings(config)
     try:
+        if uses_gpu(settings.trainer):
+            torch.cuda.set_device(HydraConfig.get().job.num % torch.cuda.device_count())
         train_run(settings)
+    except TreepruneError as error:
+        return _fail(settings, str(error))
     except Exception as error:
-        ours = isinstance(error, TreepruneError)
-        message = str(error) if ours else f"{type(error).__name__}: {error}"
-        log.warning("%s failed: %s", settings.folder.name, message, exc_info=not ours)
-        # The disk may be what failed; the launcher's caller still hears of it.
-        with suppress(TreepruneError):
-            if not (settings.folder / CONFIG).exists():
-                write_config(settings)
-            if not is_finished(settings.folder):
-                write_failure(settings.folder, message)
-        return Failure(settings.folder, message)
+        log.exception("An unexpected error:")
+        return _fail(settings, f"{type(error).__name__}: {error}")
     log.info("Finished %s.", settings.folder.name)
     return None
+
+
+def _fail(settings: Settings, message: str) -> Failure:
+    log.warning("%s failed: %s", settings.folder.name, message)
+    # The disk may be what failed; the launcher's caller still hears of it.
+    with suppress(TreepruneError):
+        if not (settings.folder / CONFIG).exists():
+            write_config(settings)
+        if not is_finished(settings.folder):
+            write_failure(settings.folder, message)
+    return Failure(settings.folder, message)

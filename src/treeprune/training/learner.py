@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from treeprune.files.errors import TreepruneError
 from treeprune.models.neural.network import Network
 from treeprune.training.curves import Curve
 from treeprune.training.data import LabelledBatch
+from treeprune.training.graphs import StepGraphs
 from treeprune.training.settings import Settings
 
 
@@ -29,6 +31,8 @@ class Learner(LightningModule):
         self.curves = [Curve(seed) for seed in seeds]
         self.resumed_moments: dict[int, dict[str, Tensor]] = {}
         """Adam's state by parameter, if the run goes on from a checkpoint."""
+        self.automatic_optimization = not settings.trainer.cuda_graphs
+        self._running: list[int] = []
 
     @property
     def epochs_done(self) -> int:
@@ -48,6 +52,7 @@ class Learner(LightningModule):
             lr=self.settings.optimizer.learning_rate,
             weight_decay=self.settings.optimizer.weight_decay,
             fused=True,
+            capturable=self.settings.trainer.cuda_graphs,
         )
         optimizer.load_state_dict(optimizer.state_dict() | {"state": self.resumed_moments})
         return optimizer
@@ -55,26 +60,51 @@ class Learner(LightningModule):
     def on_train_epoch_start(self) -> None:
         loader: Any = self.trainer.train_dataloader
         loader.epoch = self.epochs_done
-        self._running = self.running()
-        self._running_index = torch.tensor(self._running, device=self.device)
+        if self._running != self.running():
+            self._running = self.running()
+            self._running_index = torch.tensor(self._running, device=self.device)
+            self._graphs = StepGraphs() if self.settings.trainer.cuda_graphs else None
         self._train_loss = torch.zeros(len(self._running), device=self.device)
         self._validation_loss = torch.zeros_like(self._train_loss)
         self._comparisons: list[list[Comparison]] = [[] for _ in self._running]
 
-    def training_step(self, batch: LabelledBatch, batch_idx: int) -> Tensor:
-        outputs = self._outputs(batch, self._dropout_mask(batch, batch_idx))
-        losses = self._losses(batch, outputs).mean(dim=1)
+    def training_step(self, batch: LabelledBatch, batch_idx: int) -> Tensor | None:
+        if self._graphs:
+            self._train_loss += self._graphs.run(batch, lambda: self._whole_step(batch))
+            return None
+        losses = self._mean_losses(batch, self._dropout_mask(batch, batch_idx))
         self._train_loss += losses.detach()
-        return losses.sum()
+        # DDP averages the processes' gradients, and these parts of one batch must add up.
+        return losses.sum() * self.trainer.world_size
+
+    def _whole_step(self, batch: LabelledBatch) -> Tensor:
+        optimizer = self.trainer.optimizers[0]
+        optimizer.zero_grad()
+        losses = self._mean_losses(batch)
+        losses.sum().backward()
+        optimizer.step()
+        return losses.detach()
 
     def validation_step(self, batch: LabelledBatch, batch_idx: int) -> None:
+        if not batch.examples:
+            return
         outputs = self._outputs(batch)
         self._validation_loss += self._losses(batch, outputs).sum(dim=1)
         predictions = self.network.read(batch.inputs, outputs)
         for comparisons, seed in zip(self._comparisons, predictions, strict=True):
             comparisons += map(compare, batch.examples, seed)
 
+    def _gather(self) -> None:
+        """Pool the processes' parts, so that all see each sentence once and decide alike."""
+        parts: list[Any] = [None] * self.trainer.world_size
+        torch.distributed.all_gather_object(parts, self._comparisons)
+        self._comparisons = [list(chain(*seed)) for seed in zip(*parts, strict=True)]
+        torch.distributed.all_reduce(self._train_loss)
+        torch.distributed.all_reduce(self._validation_loss)
+
     def on_validation_epoch_end(self) -> None:
+        if self.trainer.world_size > 1:
+            self._gather()
         words = sum(len(comparison.source) for comparison in self._comparisons[0])
         train_losses = (self._train_loss / self.trainer.num_training_batches).tolist()
         validation_losses = (self._validation_loss / words).tolist()
@@ -104,6 +134,9 @@ class Learner(LightningModule):
         outputs: Tensor = functional_call(self.network, weights, (batch.inputs, dropout_mask))
         return outputs
 
+    def _mean_losses(self, batch: LabelledBatch, dropout_mask: Tensor | None = None) -> Tensor:
+        return self._losses(batch, self._outputs(batch, dropout_mask)).sum(dim=1) * batch.weight
+
     def _losses(self, batch: LabelledBatch, outputs: Tensor) -> Tensor:
         dictionary = self.network.word_vectors
         return self.network.head.losses(outputs, batch.inputs.words, batch.keep, dictionary)
@@ -114,6 +147,8 @@ class Learner(LightningModule):
         if not rate:
             return None
         shape = (len(batch.keep), self.network.encoder.state_size)
-        keys = [(self.curves[n].seed, self.epochs_done, step) for n in self._running]
+        keys = [
+            (self.curves[n].seed, self.epochs_done, step, self.global_rank) for n in self._running
+        ]
         draws = np.stack([np.random.default_rng(key).random(shape, np.float32) for key in keys])
         return (torch.from_numpy(draws).to(self.device) >= rate) / (1 - rate)

@@ -4,8 +4,6 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-import torch
-
 from treeprune.files.errors import InputError
 from treeprune.runs.folder import read_run
 from treeprune.runs.groups import pool, select
@@ -25,8 +23,8 @@ def reproduce(overrides: Sequence[str]) -> Path:
     keys = {override.key_or_group for override in parse_overrides(overrides)}
     for key in keys & {"model", "experiment"}:
         raise InputError(f"reproduce chooses the {key} itself. Use `treeprune train {key}=…`.")
-    if "hydra/launcher" not in keys and not torch.cuda.is_available():
-        overrides = ["hydra/launcher=joblib", *overrides]
+    if "hydra/launcher" not in keys:
+        overrides = ["hydra/launcher=local", *overrides]
     overrides = ["output_dir=runs/reproduce", SEEDS, *overrides]
     corpora = [[]] if "corpus" in keys else CORPORA
     composer = Composer()

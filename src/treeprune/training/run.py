@@ -1,6 +1,7 @@
 """One run, from settings to a finished folder."""
 
 import logging
+from functools import partial
 from statistics import fmean
 
 from treeprune.corpora.corpus import Corpus
@@ -20,7 +21,8 @@ from treeprune.runs.folder import (
     write_summary,
 )
 from treeprune.training.claim import check_folder, claimed
-from treeprune.training.fitting import check_hardware, train_stack
+from treeprune.training.fitting import train_stack
+from treeprune.training.processes import check_hardware, is_leader, on_each_device
 from treeprune.training.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -47,15 +49,16 @@ def train_run(settings: Settings) -> None:
     """Train whatever the run's folder still lacks."""
     check_hardware(settings.trainer)
     corpus, folder = read_corpus(settings), settings.folder
+    if not is_leader(settings.trainer):
+        _train_stacks(settings, corpus, make_embedding(settings, corpus))
+        return
     with claimed(settings, corpus):
         if is_finished(folder):
             log.info("%s is finished already.", folder.name)
             return
         log.info("Training %s on %d sentences.", folder.name, len(corpus.train))
         embedding = make_embedding(settings, corpus)
-        for seeds in _stacks(settings):
-            if not all((seed_folder(folder, seed) / METRICS).exists() for seed in seeds):
-                train_stack(settings, corpus, embedding, seeds)
+        on_each_device(settings.trainer, partial(_train_stacks, settings, corpus, embedding))
         write_references(
             folder,
             (
@@ -73,10 +76,12 @@ def train_run(settings: Settings) -> None:
         )
 
 
-def _stacks(settings: Settings) -> list[range]:
+def _train_stacks(settings: Settings, corpus: Corpus, embedding: Embedding) -> None:
     seeds = settings.seed_range
     size = (settings.trainer.stack or len(seeds)) if ENCODERS[settings.model.name].stacks else 1
-    return [seeds[start : start + size] for start in range(0, len(seeds), size)]
+    for stack in [seeds[start : start + size] for start in range(0, len(seeds), size)]:
+        if not all((seed_folder(settings.folder, seed) / METRICS).exists() for seed in stack):
+            train_stack(settings, corpus, embedding, stack)
 
 
 def _facts(corpus: Corpus, vocabulary: Vocabulary) -> CorpusFacts:

@@ -51,6 +51,9 @@ class TrainerSettings(Section):
     max_epochs: Count
     stack: Count | None
     compiled: bool
+    cuda_graphs: bool
+    devices: Count | Literal["auto"]
+    num_nodes: Count
 
 
 class LoggerSettings(Section):
@@ -137,6 +140,11 @@ def parse_settings(config: Mapping[str, Any]) -> Settings:
     except ValidationError as error:
         raise _explain(error) from error
     settings.source()
+    trainer = settings.trainer
+    if trainer.cuda_graphs and (
+        settings.model.dropout or (trainer.devices, trainer.num_nodes) != (1, 1)
+    ):
+        raise InputError("trainer.cuda_graphs=true needs one device and model.dropout=0.")
     return settings
 
 
@@ -156,7 +164,8 @@ def _explain(error: ValidationError, *section: str) -> InputError:
     fault = error.errors()[0]
     if isinstance(cause := fault.get("ctx", {}).get("error"), InputError):
         return cause
-    key = ".".join([*section, *map(str, fault["loc"])])
+    # The place of a fault in a union ends with the name of a type.
+    key = ".".join([*section, *map(str, fault["loc"])][:2])
     if fault["type"] == "extra_forbidden":
         return InputError(f'Unknown key "{key}". `treeprune train --help` lists the keys.')
     if fault["type"] in ("model_type", "dict_type"):

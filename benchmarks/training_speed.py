@@ -1,0 +1,159 @@
+"""Time whole training epochs on CLWritten, side by side, after checking that gradients agree.
+
+    python benchmarks/training_speed.py
+    python benchmarks/training_speed.py trainer=gpu trainer.cuda_graphs=true
+
+Arguments are overrides, as for `treeprune train`.
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import torch
+from pytorch_lightning import Callback
+from torch.testing import assert_close
+from tree_lstm_baselines import ByLevel, ByNode, ByPath, first_seed
+
+from treeprune.training.checkpoint import Checkpoint
+from treeprune.training.composing import Composer
+from treeprune.training.data import labelled_batch
+from treeprune.training.fitting import fit, make_learner
+from treeprune.training.processes import check_hardware, uses_gpu
+from treeprune.training.run import make_embedding, read_corpus
+
+SETTINGS = ["corpus=clwritten", "memory_size=250", "seeds=10", "patience=null"]
+WARM_EPOCHS, TIMED_EPOCHS = 2, 3
+
+
+def now() -> float:
+    if torch.cuda.is_initialized():
+        torch.cuda.synchronize()
+    return time.perf_counter()
+
+
+class Clock(Callback):
+    """Comes after the checkpoint among the callbacks, so that an epoch includes it."""
+
+    def __init__(self) -> None:
+        self.steps, self.epochs = [], []
+
+    def on_train_epoch_start(self, *_) -> None:
+        self.start = now()
+
+    def on_validation_start(self, *_) -> None:
+        self.steps.append(now() - self.start)
+
+    def on_train_epoch_end(self, *_) -> None:
+        self.epochs.append(now() - self.start)
+
+
+def run_treeprune(settings, corpus, embedding):
+    learner, clock = make_learner(settings, embedding, settings.seed_range), Clock()
+    with tempfile.TemporaryDirectory() as folder:
+        fit(learner, corpus, [Checkpoint(Path(folder), learner), clock])
+    return learner, clock
+
+
+def time_baseline(model, batches, settings, epochs: int) -> float:
+    rate, decay = settings.optimizer.learning_rate, settings.optimizer.weight_decay
+    optimizer = torch.optim.Adam(model.weights, lr=rate, weight_decay=decay, fused=True)
+    prepared, seconds = [model.batch(examples) for examples in batches], []
+    for _ in range(epochs):
+        start = now()
+        for batch in prepared:
+            optimizer.zero_grad()
+            model.loss(batch).backward()
+            optimizer.step()
+        seconds.append(now() - start)
+    return median(seconds[-TIMED_EPOCHS:])
+
+
+def check_gradients(network, baselines, examples) -> None:
+    batch = labelled_batch(network, examples)
+    outputs = network(batch.inputs)
+    losses = network.head.losses(outputs, batch.inputs.words, batch.keep, network.word_vectors)
+    ours = first_seed(torch.autograd.grad(losses.mean(), list(network.parameters())))
+    for model in baselines:
+        theirs = torch.autograd.grad(model.loss(model.batch(examples)), model.weights)
+        assert_close(ours, list(theirs), atol=1e-6, rtol=1e-3)
+
+
+def needed_flops(network, batches) -> float:
+    """U once a branch, forward and twice backward; W once a label, forward and once backward."""
+    _, inputs, gates = network.encoder.cell.w.shape
+    forests = [network.batch([example.tree for example in batch]).forests[0] for batch in batches]
+    rows = sum(
+        3 * len(f.branches) * gates // 4 + 2 * len(f.distinct_labels) * inputs for f in forests
+    )
+    return 2 * rows * gates
+
+
+def multiply_rate(device) -> float:
+    """The best that PyTorch, or on a CPU NumPy, reaches on large square matrices."""
+    square = torch.rand(2048, 2048, device=device)
+    rates = []
+    for matrix in [square, np.asarray(square)] if square.is_cpu else [square]:
+        for _ in range(6):
+            start = now()
+            matrix @ matrix
+            rates.append(2 * len(matrix) ** 3 / (now() - start))
+    return max(rates)
+
+
+def main() -> None:
+    epochs = WARM_EPOCHS + TIMED_EPOCHS
+    settings = Composer().settings([*SETTINGS, f"trainer.max_epochs={epochs}", *sys.argv[1:]])
+    check_hardware(settings.trainer)
+    device = torch.device("cuda" if uses_gpu(settings.trainer) else "cpu")
+    torch.backends.cudnn.allow_tf32 = False
+    corpus = read_corpus(settings)
+    embedding = make_embedding(settings, corpus)
+    order = np.random.default_rng(settings.data_seed).permutation(len(corpus.train))
+    shuffled, size = [corpus.train[n] for n in order], settings.batch_size
+    batches = [shuffled[start : start + size] for start in range(0, len(shuffled), size)]
+
+    network = make_learner(settings, embedding, [0]).network.to(device)
+    by_node, by_level, by_path = (kind(network).to(device) for kind in (ByNode, ByLevel, ByPath))
+    check_gradients(network, [by_node, by_level, by_path], batches[0])
+    print("All four compute the same gradients.")
+
+    seconds = {
+        "1. one call a node": time_baseline(by_node, batches, settings, 1),
+        "2. one call a level": time_baseline(by_level, batches, settings, epochs),
+        "3. nn.LSTM over paths": time_baseline(by_path, batches, settings, 1),
+    }
+    learner, clock = run_treeprune(settings, corpus, embedding)
+    for name, times in [
+        ("4. treeprune, whole epoch", clock.epochs),
+        ("   steps alone", clock.steps),
+    ]:
+        seconds[name] = median(times[WARM_EPOCHS:]) / settings.seeds
+    if settings.trainer.cuda_graphs:
+        trainer = settings.trainer.model_copy(update={"cuda_graphs": False})
+        plain, _ = run_treeprune(
+            settings.model_copy(update={"trainer": trainer}), corpus, embedding
+        )
+        losses = ([curve.train_losses for curve in each.curves] for each in (learner, plain))
+        assert_close(*losses, atol=1e-3, rtol=0)
+        print("CUDA graphs give the plain path's losses.")
+    flops, rate = needed_flops(network, batches), multiply_rate(device)
+    seconds[f"floor: {flops / 1e9:.0f} GFLOP at {rate / 1e9:.0f} a second"] = flops / rate
+
+    where = (
+        torch.cuda.get_device_name()
+        if device.type == "cuda"
+        else f"{torch.get_num_threads()} threads"
+    )
+    print(
+        f"\nSeconds an epoch for one model, on {where}; treeprune trains {settings.seeds} at once."
+    )
+    for name, value in seconds.items():
+        print(f"{name:36}{value:8.3f}{seconds['2. one call a level'] / value:8.2f}×")
+
+
+if __name__ == "__main__":
+    main()
