@@ -3,6 +3,7 @@
 import copy
 import logging
 import os
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
@@ -122,7 +123,10 @@ def _launch_once(composer: Composer, config: DictConfig, jobs: Sequence[Job]) ->
     task = partial(_run_job, launched_by=os.getpid())
     launcher = Plugins.instance().instantiate_launcher(context, task, config)
     try:
-        returns = launcher.launch([job.overrides for job in jobs], initial_job_idx=0)
+        with warnings.catch_warnings():
+            # joblib replaces a worker that has grown between two jobs, and nothing is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            returns = launcher.launch([job.overrides for job in jobs], initial_job_idx=0)
     except RuntimeError as error:
         if isinstance(error, BrokenExecutor | UncompletedJobError):
             raise
