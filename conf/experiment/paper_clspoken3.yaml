@@ -4,5 +4,6 @@ defaults:
   - override /corpus: clspoken
 
 annotator: 3
-memory_size: 250
+parser: packaged
+memory_size: 400
 seeds: 10

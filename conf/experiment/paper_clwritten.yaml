@@ -3,5 +3,6 @@
 defaults:
   - override /corpus: clwritten
 
-memory_size: 250
+parser: packaged
+memory_size: 300
 seeds: 10
