@@ -34,10 +34,10 @@ def wait_for(found, process):
         time.sleep(0.01)
 
 
-@pytest.mark.parametrize("launcher", ["local", "submitit_local"])
-def test_two_processes_in_a_sweep_train_what_one_does(train, treeprune, tmp_path, small, launcher):
-    # An odd batch size leaves parts of unequal size, and a last batch with one part empty.
-    options = ["batch_size=43", "seeds=2", "logger=none"]
+@pytest.mark.parametrize(("launcher", "size"), [("local", 43), ("submitit_local", 23)])
+def test_two_processes_in_a_sweep_train_what_one_does(train, treeprune, tmp_path, small, launcher, size):
+    # These sizes leave a last batch of one sentence, in validation and in training.
+    options = [f"batch_size={size}", "seeds=2", "logger=none"]
     sweep = ["-m", f"hydra/launcher={launcher}", "trainer=ddp_cpu", "output_dir=ddp"]
     both = ["memory_size=8,4", "hydra.launcher.n_jobs=2"] if launcher == "local" else []
     result = treeprune("train", *small, *options, *sweep, *both)
@@ -74,6 +74,7 @@ def test_a_killed_run_goes_on_to_the_same_result_in_the_same_group(
     assert sum(group in log for log in logs) >= 3
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the job in /proc/locks")
 def test_a_killed_job_does_not_end_its_sweep(tmp_path, small):
     sweep = ["-m", "hydra/launcher=submitit_local", "logger=none", "patience=null"]
     arguments = [*COMMAND, *small, *sweep, "trainer.max_epochs=2,100000"]

@@ -85,4 +85,5 @@ def _identity(config: Mapping[str, Any]) -> dict[str, Any]:
     for key, value in configuration(config).items():
         nested = isinstance(value, Mapping)
         flat |= {f"{key}.{k}": v for k, v in value.items()} if nested else {key: value}
-    return flat
+    # A corpus may move: its checksum says whether it is the same.
+    return {key: value for key, value in flat.items() if not key.endswith("path")}

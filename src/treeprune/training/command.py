@@ -1,5 +1,6 @@
 """`treeprune train`: Hydra's command line, run as one job or as a sweep."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,8 @@ from treeprune.training.settings import parse_parser_settings
 
 if TYPE_CHECKING:
     from treeprune.training.jobs import Failure
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ def _single(composer: Composer, overrides: Sequence[str]) -> Outcome:
     if not is_leader(settings.trainer):
         return Outcome()
     summarise([settings])
+    log.info("The run is in %s.", settings.folder)
     return Outcome([settings.folder])
 
 

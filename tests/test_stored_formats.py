@@ -1,0 +1,41 @@
+"""What a release stored opens in every later one. tests/stored holds a tiny file of each version."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from treeprune.models.storage import load_model, locate_model
+from treeprune.parsing.storage import load_parser
+from treeprune.runs.folder import read_run
+from treeprune.runs.report import write_report
+from treeprune.training.command import run_command
+from treeprune.trees.brackets import format_tree, read_trees
+
+
+@pytest.fixture
+def v1(tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).parent / "stored" / "v1", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_a_run_folder_reports_and_its_model_predicts_what_it_did(v1):
+    assert "td_tree_lstm" in write_report(v1 / "finished")
+    trees = [tree for _, tree in read_trees(v1 / "rows.ptb")][-2:]
+    predictions = load_model(locate_model("finished")).predict(trees)
+    stored = (v1 / "finished/seed_0/predictions.jsonl").read_text("utf-8").splitlines()
+    assert [p.words for p in predictions] == [json.loads(r)["compression"].split() for r in stored]
+
+
+def test_a_checkpoint_goes_on_from_its_own_config(v1):
+    run_command(["--config-path", "unfinished"])
+    ours, theirs = (read_run(v1 / name).seeds[0].history for name in ("unfinished", "finished"))
+    assert ours[0] == theirs[0]
+    assert ours[1]["train/loss"] == pytest.approx(theirs[1]["train/loss"], rel=1e-4)
+
+
+def test_a_parser_gives_the_tree_that_it_did(v1):
+    (tree,) = load_parser("parser").parse([["Dogs", "bark", "loudly"]])
+    assert format_tree(tree) == "(ROOT (S (S (S (VB Dogs)) (S (VB bark))) (S (VB loudly))))"
