@@ -1,4 +1,4 @@
-"""The usual ways to train a top-down TreeLSTM. Each prepares its batches once, outside the clock."""
+"""The usual ways to train a top-down TreeLSTM. Each prepares its batches outside the clock."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a release stored opens in every later one. tests/stored holds a tiny file of each version."""
+"""What a release stored opens in every later one. tests/stored has a tiny file of each version."""
 
 import json
 import shutil

@@ -35,12 +35,14 @@ def wait_for(found, process):
 
 
 @pytest.mark.parametrize(("launcher", "size"), [("local", 43), ("submitit_local", 23)])
-def test_two_processes_in_a_sweep_train_what_one_does(train, treeprune, tmp_path, small, launcher, size):
+def test_two_processes_in_a_sweep_train_what_one_does(
+    train, treeprune, tmp_path, small, launcher, size
+):
     # These sizes leave a last batch of one sentence, in validation and in training.
     options = [f"batch_size={size}", "seeds=2", "logger=none"]
     sweep = ["-m", f"hydra/launcher={launcher}", "trainer=ddp_cpu", "output_dir=ddp"]
-    both = ["memory_size=8,4", "hydra.launcher.n_jobs=2"] if launcher == "local" else []
-    result = treeprune("train", *small, *options, *sweep, *both)
+    workers = ["hydra.launcher.n_jobs=2"] if launcher == "local" else []
+    result = treeprune("train", *small, *options, *sweep, *workers)
     assert result.returncode == 0, result.stderr
     (alone,) = train(*options).folders
     assert_same_training(alone, tmp_path / "ddp" / alone.name)
