@@ -20,6 +20,7 @@ from pytorch_lightning.plugins.environments import (  # type: ignore[attr-define
     TorchElasticEnvironment,
 )
 from pytorch_lightning.strategies import DDPStrategy
+from torch.multiprocessing.spawn import spawn
 
 from treeprune.files.errors import InputError, TreepruneError
 from treeprune.files.messages import show_messages
@@ -97,7 +98,7 @@ def on_each_device(settings: TrainerSettings, work: Callable[[], None]) -> None:
     errors = multiprocessing.SimpleQueue()  # type: ignore[var-annotated]
     threads = max(1, torch.get_num_threads() // count)
     arguments = (work, count, find_free_network_port(), threads, errors)
-    processes = torch.multiprocessing.spawn(_as_rank, arguments, count, join=False)
+    processes = spawn(_as_rank, arguments, count, join=False)  # type: ignore[no-untyped-call]
     try:
         while not processes.join():
             pass
