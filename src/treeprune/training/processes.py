@@ -98,7 +98,7 @@ def on_each_device(settings: TrainerSettings, work: Callable[[], None]) -> None:
     errors = multiprocessing.SimpleQueue()  # type: ignore[var-annotated]
     threads = max(1, torch.get_num_threads() // count)
     arguments = (work, count, find_free_network_port(), threads, errors)
-    processes = spawn(_as_rank, arguments, count, join=False)  # type: ignore[no-untyped-call]
+    processes = spawn(_as_rank, arguments, count, join=False)
     try:
         while not processes.join():
             pass
