@@ -47,14 +47,32 @@ def write_config(path, **overrides):
     (path / "config.yaml").write_text(yaml.safe_dump(config | overrides), encoding="utf-8")
 
 
-def write_run(path, seeds=None, *, title="CLWritten", checksum=None, prefix="", **overrides):
-    """Write a finished run and read it back. `prefix` starts every sentence."""
+def write_run(
+    path,
+    seeds=None,
+    *,
+    title="CLWritten",
+    checksum=None,
+    prefix="",
+    sources=(SOURCE,) * 4,
+    outputs=OUTPUTS,
+    fitted=(),
+    **overrides,
+):
+    """Write a finished run and read it back.
+
+    `prefix` starts every sentence, and `fitted` holds the outputs at gold length.
+    """
     seeds = seeds or [seed_result(0)]
     write_config(path, seed=seeds[0].seed, seeds=len(seeds), **overrides)
-    gold = {"text": prefix + SOURCE, "summaries": [prefix + REFERENCE]}
-    folder.write_references(path, [{"id": f"s{n}", **gold} for n in range(len(OUTPUTS))])
+    gold = {"summaries": [prefix + REFERENCE]}
+    folder.write_references(
+        path, [{"id": f"s{n}", "text": prefix + text, **gold} for n, text in enumerate(sources)]
+    )
     for result in seeds:
-        rows = [{"id": f"s{n}", "compression": prefix + text} for n, text in enumerate(OUTPUTS)]
+        rows = [{"id": f"s{n}", "compression": prefix + text} for n, text in enumerate(outputs)]
+        for row, text in zip(rows, fitted, strict=False):
+            row["compression_at_gold_length"] = prefix + text
         folder.write_seed(path, result, rows)
     copy = metrics(accuracy=70.0, rate=100.0, t=0.49)
     del copy["f1_at_gold_length"]

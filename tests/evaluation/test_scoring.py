@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from treeprune import InputError
+from treeprune import InputError, __version__
+from treeprune.evaluation.matching import parse_annotator
 from treeprune.evaluation.scoring import score_as_text, score_files
 
 ROWS = [
@@ -17,10 +18,13 @@ def jsonl(*rows):
 
 @pytest.fixture
 def score(tmp_path):
-    def run(outputs, *, rows=ROWS, name="outputs.txt", **options):
+    def run(outputs, *more, rows=ROWS, name="outputs.txt", **options):
         (tmp_path / name).write_bytes(outputs.encode())
         (tmp_path / "gold.jsonl").write_text(jsonl(*rows))
-        return score_files(tmp_path / name, tmp_path / "gold.jsonl", **options)
+        others = [tmp_path / f"more_{number}" for number in range(len(more))]
+        for path, content in zip(others, more, strict=True):
+            path.write_text(content)
+        return score_files(tmp_path / name, tmp_path / "gold.jsonl", *others, **options)
 
     return run
 
@@ -94,6 +98,73 @@ def test_words_ignore_case_and_split_off_punctuation(score, caplog):
 
 def test_f1_is_never_shown_without_the_rate(score):
     assert list(score("a\ne", metrics=["f1"]).metrics) == ["f1", "compression_rate"]
+
+
+FIRST, SECOND = ([row | {"summaries": [row["summaries"][n]]} for row in ROWS] for n in (0, 1))
+
+
+@pytest.mark.parametrize(
+    ("more", "options"),
+    [
+        ([], {"annotator": "all"}),
+        ([jsonl(*reversed(SECOND))], {"rows": FIRST}),
+        (["a b\ne f g h\n"], {"rows": SECOND}),
+    ],
+)
+def test_several_references_give_their_mean_and_the_best(score, more, options):
+    # Against the two references, F1 is 80 and 100, then 200/3 and 200/3; edits are 1, 0, 2 and 1.
+    result = score("a b c\ne f", *more, **options)
+    mean, best = result, result.best_reference
+    assert mean.metrics["f1"] == pytest.approx((90 + 200 / 3) / 2)
+    assert best.metrics["f1"] == pytest.approx((100 + 200 / 3) / 2)
+    assert (mean.metrics["accuracy"], best.metrics["accuracy"]) == ((87.5 + 70) / 2, 90)
+    assert (mean.copy["accuracy"], best.copy["accuracy"]) == ((62.5 + 50) / 2, (75 + 80) / 2)
+    assert best.metrics["t"] == pytest.approx(0.9**2 / 0.575)
+    assert "Mean over" in score_as_text(result) and "Best reference" in score_as_text(result)
+    checksum = score("a\ne", annotator="all").signature.split("|")[2]
+    assert f"{checksum}|nrefs:2" in result.signature
+
+
+def test_a_sentence_counts_once_however_many_references_it_has(score):
+    outputs = jsonl(*({"compression": t, "compression_at_gold_length": t} for t in ("a b c", "e")))
+    result = score(outputs, rows=[ROWS[0], SECOND[1]], annotator="all")
+    assert result.metrics["f1"] == (90 + 100) / 2
+    assert "nrefs:1-2" in result.signature and "f1_at_gold_length" not in result.metrics
+
+
+def test_the_signature_names_the_settings(score):
+    result = score("a\ne", annotator=2)
+    assert result.signature.startswith("sentences:2|tokenize:spaces|references:")
+    assert result.signature.endswith(f"|nrefs:1|annotator:2|match:line|version:{__version__}")
+    assert result.best_reference is None
+    assert "match:id" in score(jsonl({"id": "x", "compression": "a"})).signature
+
+
+def test_two_sentences_bound_their_own_interval(score):
+    # A quarter of the resamples draw the same sentence twice, at either end.
+    result = score("a b c\ne f g h")
+    assert result.intervals["f1"] == {"low": 80, "high": 100}
+    assert "[80.00, 100.00]" in score_as_text(result)
+    assert score("a\ne", metrics=["t"]).intervals == {}
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        (jsonl(ROWS[0]), 'has no row with the id "7"'),
+        (jsonl(ROWS[0], ROWS[1] | {"text": "z"}), 'line 2: the id "7" has another "text"'),
+        ("a\n", "has 1 line and the references have 2"),
+    ],
+)
+def test_further_references_must_be_of_the_same_sentences(score, more, message):
+    with pytest.raises(InputError, match=message):
+        score("a\ne", more)
+
+
+def test_an_annotator_is_a_number_or_all():
+    assert (parse_annotator("2"), parse_annotator("all")) == (2, "all")
+    with pytest.raises(InputError, match="a number from 1, or all"):
+        parse_annotator("both")
 
 
 GOOD = {"id": "x", "compression": "a"}

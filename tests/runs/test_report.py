@@ -10,6 +10,7 @@ from example_runs import seed_result, write_config, write_run
 from markdown_it import MarkdownIt
 
 from treeprune import InputError
+from treeprune.runs import report as reporting
 from treeprune.runs.examples import accuracy_classes
 from treeprune.runs.folder import write_failure
 from treeprune.runs.report import run_overview, write_report
@@ -29,6 +30,13 @@ def column(table, name):
 def write_spoken(folder, annotator, seeds):
     title, corpus = f"CLSpoken{annotator}", {"name": "clspoken"}
     write_run(folder / title, seeds, title=title, corpus=corpus, annotator=annotator)
+
+
+@pytest.fixture
+def no_plots(monkeypatch):
+    """Drawing takes most of a small report's time."""
+    for name in ("draw_accuracy_classes", "draw_f1_by_rate"):
+        monkeypatch.setattr(reporting, name, lambda _: {})
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +89,7 @@ def test_table_5_averages_the_annotators_seed_by_seed(sweep):
     assert rows["CLWritten", "STSG (quoted)"]["f1"]["mean"] == 66.30
 
 
-def test_one_annotator_is_not_passed_off_as_the_mean(tmp_path):
+def test_one_annotator_is_not_passed_off_as_the_mean(tmp_path, no_plots):
     write_spoken(tmp_path, 2, None)
     rows = report(tmp_path)["table_5"]["rows"]
     assert [row["corpus"] for row in rows if "quoted" not in row["system"]] == ["CLSpoken2"] * 3
@@ -103,14 +111,19 @@ def test_an_accuracy_class_includes_its_lower_edge():
 def test_every_format_is_saved(sweep):
     saved = {path.name: path.read_bytes() for path in (sweep[0] / "report").iterdir()}
     pages = {"report.md", "report.tex", "report.csv", "report.json"}
-    assert saved.keys() == pages | {"figure7.png", "figure7.pdf"}
+    assert saved.keys() == pages | {
+        "figure7.png",
+        "figure7.pdf",
+        "f1_by_rate.png",
+        "f1_by_rate.pdf",
+    }
     assert saved["figure7.png"].startswith(b"\x89PNG")
     rows = list(csv.DictReader(io.StringIO(saved["report.csv"].decode())))
     row = next(row for row in rows if row["table"] == "table_4")
     assert (float(row["accuracy"]), float(row["accuracy_std"])) == pytest.approx((73, 2**0.5))
 
 
-def test_a_users_corpus_gets_no_quoted_rows_and_its_versions_stay_apart(tmp_path):
+def test_a_users_corpus_gets_no_quoted_rows_and_its_versions_stay_apart(tmp_path, no_plots):
     for checksum in ("old", "new"):
         write_run(tmp_path / checksum, corpus={"name": "custom"}, checksum=checksum)
     text = write_report(tmp_path)
@@ -125,15 +138,17 @@ def awkward(tmp_path):
 
 
 def test_users_text_stays_text(awkward):
+    text = write_report(awkward)
+    saved = {path.name: path.read_bytes() for path in (awkward / "report").iterdir()}
     sentence = AWKWARD + "a b c d"
     markdown = MarkdownIt().enable(["table", "strikethrough"])
-    page = markdown.render(write_report(awkward, "markdown"))
+    page = markdown.render(saved["report.md"].decode())
     assert f"<td>{html.escape(sentence, quote=False)}</td>" in page
-    cells = {cell for row in csv.reader(io.StringIO(write_report(awkward, "csv"))) for cell in row}
+    cells = {cell for row in csv.reader(io.StringIO(saved["report.csv"].decode())) for cell in row}
     assert f"'{sentence}" in cells
     assert not any(cell.startswith("=") for cell in cells)
-    assert "[red]" in write_report(awkward, "text")
-    latex = write_report(awkward, "latex")
+    assert "[red]" in text
+    latex = saved["report.tex"].decode()
     assert r"\&amp; 5\% \$x\textasciicircum{}\$ \#1 \{y\} \textbackslash{}z" in latex
 
 
@@ -144,7 +159,7 @@ def test_the_latex_compiles(awkward):
     assert subprocess.run(command, cwd=awkward / "report", check=False).returncode == 0
 
 
-def test_a_report_that_cannot_be_saved_is_still_returned(tmp_path, caplog):
+def test_a_report_that_cannot_be_saved_is_still_returned(tmp_path, caplog, no_plots):
     write_run(tmp_path / "run")
     (tmp_path / "report").write_text("a file in the way")
     assert "Table IV" in write_report(tmp_path)

@@ -19,9 +19,17 @@ def score(
     references: Annotated[
         Path, typer.Argument(help='JSON Lines with "id", "text" and "summaries".')
     ],
+    more_references: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Other references for the same sentences: rows, or one a line."),
+    ] = None,
     annotator: Annotated[
-        int, typer.Option(help="Which summary, from 1. CLSpoken's are numbered as in the paper.")
-    ] = 1,
+        str,
+        typer.Option(
+            metavar="N|all",
+            help="Which summary, from 1, or all. CLSpoken's are numbered as in the paper.",
+        ),
+    ] = "1",
     tokenize: Annotated[
         str, typer.Option(help="spaces, or words: lower-cased words and punctuation marks.")
     ] = "spaces",
@@ -31,6 +39,7 @@ def score(
     format: Annotated[str, typer.Option(help="text or json.")] = "text",
 ) -> None:
     """Score any system's compressions, beside the score for copying the input."""
+    from treeprune.evaluation.matching import parse_annotator
     from treeprune.evaluation.scoring import score_as_text, score_files
 
     if format not in _FORMATS:
@@ -38,7 +47,8 @@ def score(
     result = score_files(
         predictions.expanduser(),
         references.expanduser(),
-        annotator=annotator,
+        *(path.expanduser() for path in more_references or []),
+        annotator=parse_annotator(annotator),
         tokenize=tokenize,
         metrics=" ".join(metrics or []).replace(",", " ").lower().split(),
     )

@@ -1,9 +1,11 @@
 """Read a system's outputs and their references, and pair them up."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from treeprune.corpora.rows import Row, read_rows
 from treeprune.corpora.sources import CLSpoken
@@ -16,12 +18,20 @@ _STARTS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
 _TABLE_SUFFIXES = {".csv", ".tsv"}
 
+Annotator = int | Literal["all"]
+
 
 @dataclass(frozen=True, slots=True)
 class Reference:
     id: str
     source: str
     text: str
+    others: tuple[str, ...] = ()
+    """Further compressions of the same source."""
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return (self.text, *self.others)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,29 +40,89 @@ class Output:
     at_gold_length: str | None = None
 
 
-def read_references(path: Path, *, annotator: int = 1) -> list[Reference]:
-    if annotator < 1:
+def parse_annotator(text: str) -> Annotator:
+    try:
+        return "all" if text.lower() == "all" else int(text)
+    except ValueError:
+        raise InputError(f'There is no annotator "{text}". Give a number from 1, or all.') from None
+
+
+def read_references(path: Path, *more: Path, annotator: Annotator = 1) -> list[Reference]:
+    """Read the rows of `path`, and give each its compressions from the other files too."""
+    if annotator != "all" and annotator < 1:
         raise InputError(f"There is no annotator {annotator}. Annotators count from 1.")
-    return [Reference(row.id, row.text, _summary(row, annotator)) for row in read_rows(path)]
+    references = []
+    for row in read_rows(path):
+        text, *others = _summaries(row, annotator)
+        references.append(Reference(row.id, row.text, text, tuple(others)))
+    for other in more:
+        added = _further_texts(other, references, annotator)
+        references = [
+            replace(each, others=each.others + texts)
+            for each, texts in zip(references, added, strict=True)
+        ]
+    return references
 
 
 def match_outputs(path: Path, references: Sequence[Reference]) -> list[tuple[Reference, Output]]:
     """Pair outputs with references by id, or else in order. With ids, a subset will do."""
-    suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
+    return match_and_say_how(path, references)[0]
+
+
+def match_and_say_how(
+    path: Path, references: Sequence[Reference]
+) -> tuple[list[tuple[Reference, Output]], Literal["id", "line"]]:
     lines = list(read_lines(path))
     if not lines:
         raise InputError(f"{path} is empty. Give one compression a line, or JSON Lines.")
-    if _STARTS_AS_JSON.match("\n".join(lines)) or suffixes & _JSON_SUFFIXES:
+    if _is_json(path, lines):
         records = list(parse_records(lines, str(path)))
         if any(_id(record) for record in records):
-            return _by_id(records, references)
-        return _in_order(path, [_output(record) for record in records], references, unit="row")
-    if suffixes & _TABLE_SUFFIXES:
+            return _by_id(records, references), "id"
+        outputs = [_output(record) for record in records]
+        return _in_order(path, outputs, references, unit="row"), "line"
+    if _suffixes(path) & _TABLE_SUFFIXES:
         raise InputError(f"{path} is a table. Save its compressions one a line, in a .txt file.")
     # A blank line is an empty output, unless it trails after the last reference's.
     while len(lines) > len(references) and not lines[-1].strip():
         lines.pop()
-    return _in_order(path, [Output(line) for line in lines], references, unit="line")
+    return _in_order(path, [Output(line) for line in lines], references, unit="line"), "line"
+
+
+def _suffixes(path: Path) -> set[str]:
+    return {suffix.lower() for suffix in path.suffixes[-2:]}
+
+
+def _is_json(path: Path, lines: Sequence[str]) -> bool:
+    return bool(_suffixes(path) & _JSON_SUFFIXES or _STARTS_AS_JSON.match("\n".join(lines)))
+
+
+def _further_texts(
+    path: Path, references: Sequence[Reference], annotator: Annotator
+) -> list[tuple[str, ...]]:
+    """A further file's compressions for each reference: from rows by id, or from lines in order."""
+    if not (_suffixes(path) & _TABLE_SUFFIXES or _is_json(path, list(read_lines(path)))):
+        return [(line.text,) for _, line in match_outputs(path, references)]
+    rows = {row.id: row for row in read_rows(path)}
+    advice = "Every file of references must hold the same sentences, under the same ids."
+    for each in references:
+        if each.id not in rows:
+            raise InputError(f'{path} has no row with the id "{each.id}". {advice}')
+        # One file may be tokenised or lower-cased, and the other not.
+        if _letters(rows[each.id].text) != _letters(each.source):
+            raise InputError(
+                f'{rows[each.id].place}: the id "{each.id}" has another "text" in the first file '
+                f"of references. {advice}"
+            )
+    return [_summaries(rows[each.id], annotator) for each in references]
+
+
+def _letters(text: str) -> str:
+    return "".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def _summaries(row: Row, annotator: Annotator) -> tuple[str, ...]:
+    return row.summaries if annotator == "all" else (_summary(row, annotator),)
 
 
 def _summary(row: Row, annotator: int) -> str:

@@ -1,15 +1,24 @@
-"""Score any system's output file against a corpus file."""
+"""Score any system's output file against one or several references."""
 
 import logging
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from importlib import metadata
 from pathlib import Path
+from statistics import fmean
 
 from treeprune.corpora.alignment import align
-from treeprune.evaluation.matching import Output, Reference, match_outputs, read_references
-from treeprune.evaluation.metrics import Comparison, corpus_metrics
+from treeprune.evaluation.matching import (
+    Annotator,
+    Output,
+    Reference,
+    match_and_say_how,
+    read_references,
+)
+from treeprune.evaluation.metrics import Comparison, sentence_metrics, trade_off
+from treeprune.evaluation.significance import estimate_means
 from treeprune.files.errors import InputError, unknown_name
 from treeprune.files.locations import fingerprint
 
@@ -27,7 +36,7 @@ METRIC_NAMES = (
 )
 _NEEDS = {
     "label_accuracy": "every output and reference to be its source with words deleted",
-    "f1_at_gold_length": '"compression_at_gold_length" in every row of the outputs',
+    "f1_at_gold_length": '"compression_at_gold_length" in every output, and a single reference',
 }
 _WORD_OR_MARK = re.compile(r"\w+|[^\w\s]")
 _TOKENIZERS: dict[str, Callable[[str], list[str]]] = {
@@ -36,23 +45,42 @@ _TOKENIZERS: dict[str, Callable[[str], list[str]]] = {
 }
 
 
+Metrics = dict[str, float]
+Bounds = dict[str, dict[str, float | None]]
+"""{metric: {"low": …, "high": …}}"""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The scores under one way of counting a sentence's several references."""
+
+    metrics: Metrics
+    copy: Metrics
+    intervals: Bounds
+
+
 @dataclass(frozen=True)
 class Score:
-    metrics: dict[str, float]
-    copy: dict[str, float]
+    metrics: Metrics
+    """With several references, the mean over them."""
+    copy: Metrics
     """The same metrics for copying the input."""
     sentences: int
     """How many of the references had an output, and were scored."""
     references: int
     signature: str
-    """Scores are comparable if their signatures are equal."""
+    """Scores are comparable if its first three fields are equal. The rest say how to repeat."""
+    intervals: Bounds = field(default_factory=dict)
+    """95% bootstrap intervals over sentences, for the metrics that are means."""
+    best_reference: Reading | None = None
+    """Given if any sentence has several references."""
 
 
 def score_files(
     predictions: Path,
     references: Path,
-    *,
-    annotator: int = 1,
+    *more_references: Path,
+    annotator: Annotator = 1,
     tokenize: str = "spaces",
     metrics: Sequence[str] = (),
 ) -> Score:
@@ -62,31 +90,39 @@ def score_files(
     for name in metrics:
         if name not in METRIC_NAMES:
             raise unknown_name("metric", name, METRIC_NAMES)
-    golds = read_references(references, annotator=annotator)
-    matched = match_outputs(predictions, golds)
-    pairs = [_compare(gold, output, tokenize) for gold, output in matched]
+    golds = read_references(references, *more_references, annotator=annotator)
+    matched, matching = match_and_say_how(predictions, golds)
+    sentences = [_compare(gold, output, tokenize) for gold, output in matched]
+    pairs = [pair for sentence in sentences for pair in sentence]
     if tokenize == "spaces":
         _warn_if_untokenised(pairs)
-    _warn_if_not_at_gold_length(pairs)
-    system, copy = corpus_metrics(pairs), corpus_metrics([_copied(pair) for pair in pairs])
-    names = _shown(metrics, system)
-    checksum = fingerprint([[pair.source, pair.reference] for pair in pairs])[:12]
+    several = len(pairs) > len(sentences)
+    if not several:
+        _warn_if_not_at_gold_length(pairs)
+    system = [[sentence_metrics(pair) for pair in sentence] for sentence in sentences]
+    copy = [[sentence_metrics(_copied(pair)) for pair in sentence] for sentence in sentences]
+    sources = [gold.source for gold, _ in matched]
+    mean = _reading(system, copy, sources, _mean, metrics)
     return Score(
-        metrics={name: system[name] for name in names},
-        copy={name: copy[name] for name in names if name in copy},
-        sentences=len(pairs),
+        metrics=mean.metrics,
+        copy=mean.copy,
+        sentences=len(sentences),
         references=len(golds),
-        signature=f"sentences:{len(pairs)}|tokenize:{tokenize}|references:{checksum}",
+        signature=_signature(sentences, tokenize, annotator, matching),
+        intervals=mean.intervals,
+        best_reference=_reading(system, copy, sources, _best, metrics) if several else None,
     )
 
 
 def score_as_text(score: Score) -> str:
-    lines = [f"{'metric':<21}  {'system':>8}  {'copy the input':>14}"]
-    for name, value in score.metrics.items():
-        digits = 4 if name == "t" else 2
-        copy = f"{score.copy[name]:.{digits}f}" if name in score.copy else ""
-        lines.append(f"{name:<21}  {value:>8.{digits}f}  {copy:>14}".rstrip())
-    lines.append("")
+    lines = _block(Reading(score.metrics, score.copy, score.intervals))
+    if score.best_reference:
+        lines = [
+            "Mean over each sentence's references",
+            *lines,
+            "Best reference for each sentence",
+            *_block(score.best_reference),
+        ]
     if score.sentences < score.references:
         lines.append(
             f"Scored on the {score.sentences} of {score.references} references that have an output."
@@ -94,16 +130,90 @@ def score_as_text(score: Score) -> str:
     return "\n".join([*lines, score.signature])
 
 
-def _compare(gold: Reference, output: Output, tokenize: str) -> Comparison:
+def _block(reading: Reading) -> list[str]:
+    lines = [f"{'metric':<21}  {'system':>8}  {'copy the input':>14}  system's 95% interval"]
+    for name, value in reading.metrics.items():
+        digits = 4 if name == "t" else 2
+        copy = f"{reading.copy[name]:.{digits}f}" if name in reading.copy else ""
+        bounds = reading.intervals.get(name, {})
+        low, high = bounds.get("low"), bounds.get("high")
+        interval = "" if low is None or high is None else f"[{low:.2f}, {high:.2f}]"
+        lines.append(f"{name:<21}  {value:>8.{digits}f}  {copy:>14}  {interval}".rstrip())
+    return [*lines, ""]
+
+
+def _compare(gold: Reference, output: Output, tokenize: str) -> list[Comparison]:
+    """Set an output beside each of its references."""
+
     def tokens(text: str) -> list[str]:
         # An accented letter is the same word whether it was saved as one code point or two.
         return _TOKENIZERS[tokenize](unicodedata.normalize("NFC", text))
 
-    source, reference, kept = tokens(gold.source), tokens(gold.text), tokens(output.text)
-    at_gold_length = None if output.at_gold_length is None else tokens(output.at_gold_length)
-    return Comparison(
-        source, reference, kept, align(source, reference), align(source, kept), at_gold_length
+    source, kept = tokens(gold.source), tokens(output.text)
+    keep = align(source, kept)
+    # It was cut to one reference's length, and says nothing at the others'.
+    fitted = None if gold.others or output.at_gold_length is None else tokens(output.at_gold_length)
+    return [
+        Comparison(source, reference, kept, align(source, reference), keep, fitted)
+        for reference in map(tokens, gold.texts)
+    ]
+
+
+def _reading(
+    system: Sequence[Sequence[Metrics]],
+    copy: Sequence[Sequence[Metrics]],
+    sources: Sequence[str],
+    combine: Callable[[Sequence[Metrics]], Metrics],
+    wanted: Sequence[str],
+) -> Reading:
+    """system and copy are [sentences][references]; `combine` makes one row of a sentence's."""
+    rows = [combine(each) for each in system]
+    ours, copied = _with_t(_mean(rows)), _with_t(_mean([combine(each) for each in copy]))
+    names = _shown(wanted, ours)
+    columns = {name: [row[name] for row in rows] for name in names if name != "t"}
+    estimates = estimate_means(columns, sentences=sources) if columns else {}
+    return Reading(
+        metrics={name: ours[name] for name in names},
+        copy={name: copied[name] for name in names if name in copied},
+        intervals={name: {"low": each.low, "high": each.high} for name, each in estimates.items()},
     )
+
+
+def _mean(rows: Sequence[Metrics]) -> Metrics:
+    return {name: fmean([row[name] for row in rows]) for name in _shared(rows)}
+
+
+def _best(rows: Sequence[Metrics]) -> Metrics:
+    """Each metric takes its own best reference. A rate has no best, so it follows F1's."""
+    closest = max(rows, key=lambda row: (row["f1"], row["gold_compression_rate"]))
+    best = {name: max(row[name] for row in rows) for name in _shared(rows)}
+    return best | {"gold_compression_rate": closest["gold_compression_rate"]}
+
+
+def _shared(rows: Sequence[Metrics]) -> list[str]:
+    return [name for name in rows[0] if all(name in row for row in rows)]
+
+
+def _with_t(means: Metrics) -> Metrics:
+    return means | {"t": trade_off(means["accuracy"], means["compression_rate"])}
+
+
+def _signature(
+    sentences: Sequence[Sequence[Comparison]], tokenize: str, annotator: Annotator, matching: str
+) -> str:
+    # Sorted, because the order of a sentence's references changes no score.
+    gold = [[each[0].source, *sorted(list(pair.reference) for pair in each)] for each in sentences]
+    fewest, most = min(map(len, sentences)), max(map(len, sentences))
+    fields = {
+        "sentences": len(sentences),
+        "tokenize": tokenize,
+        "references": fingerprint(gold)[:12],
+        "nrefs": most if fewest == most else f"{fewest}-{most}",
+        "annotator": annotator,
+        "match": matching,
+        "version": metadata.version("treeprune"),
+    }
+    return "|".join(f"{name}:{value}" for name, value in fields.items())
 
 
 def _copied(pair: Comparison) -> Comparison:

@@ -1,13 +1,13 @@
 """The paper's looks at single sentences: Tables VI and VII, and Figure 7."""
 
-import io
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from treeprune.runs.groups import Group
+from treeprune.runs.pictures import picture_files
 from treeprune.runs.sentences import Sentence, read_sentences
-from treeprune.runs.table import Measure, Row, Table, one_line
+from treeprune.runs.table import Measure, Picture, Row, Table, one_line
 
 _CLASS_EDGES = (40, 50, 60, 70, 80, 90)
 _CLASSES = ("<40", "40-50", "50-60", "60-70", "70-80", "80-90", "90-100")
@@ -63,6 +63,7 @@ def accuracy_table(groups: Mapping[str, Group]) -> Table:
         ["corpus", *_CLASSES],
         rows,
         "Over all seeds of Table IV's configuration. The paper gives no numbers for its own.",
+        Picture("figure7", "Test sentences by accuracy class"),
     )
 
 
@@ -87,11 +88,7 @@ def draw_accuracy_classes(table: Table) -> dict[str, bytes]:
     legend = figure.legend(swatches, names, loc="outside upper center", ncols=4, frameon=False)
     for label in legend.get_texts():
         label.set_parse_math(False)
-
-    png, pdf = io.BytesIO(), io.BytesIO()
-    figure.savefig(png, format="png", dpi=150)
-    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return {"figure7.png": png.getvalue(), "figure7.pdf": pdf.getvalue()}
+    return picture_files(figure, "figure7")
 
 
 def _example_rows(corpus: str, sentence: Sentence) -> list[Row]:

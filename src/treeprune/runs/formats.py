@@ -5,12 +5,14 @@ import io
 import json
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 
 import rich.box
 import rich.console
 import rich.table
 from rich.text import Text
 
+from treeprune.evaluation.significance import Estimate
 from treeprune.runs.table import Cell, Measure, Table, one_line
 
 TEXT_WIDTH = 100
@@ -52,13 +54,13 @@ def as_markdown(tables: Sequence[Table]) -> str:
         rule = ["---:" if table.holds_figures(column) else "---" for column in table.columns]
         lines = map(_markdown_row, [table.headings, rule, *table.printed_rows()])
         blocks += [f"## {_markdown(table.title)}", "\n".join(lines), _markdown(table.note)]
-        if table.name == "figure_7":
-            blocks.append("![Test sentences by accuracy class](figure7.png)")
+        if table.picture:
+            blocks.append(f"![{table.picture.caption}]({table.picture.stem}.png)")
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def as_csv(tables: Sequence[Table]) -> str:
-    """One sheet for all tables: `table` names each row's, and deviations get their own columns."""
+    """One sheet for all tables: `table` names each row's, and deviations and bounds get columns."""
     rows = []
     for table in tables:
         for row in table.rows:
@@ -100,7 +102,14 @@ def _markdown_row(cells: Iterable[str]) -> str:
 def _csv_fields(column: str, cell: Cell) -> dict[str, object]:
     if isinstance(cell, Measure):
         return {column: cell.mean} | ({} if cell.std is None else {f"{column}_std": cell.std})
+    if isinstance(cell, Estimate):
+        parts = _estimate_fields(cell)
+        return {column: parts.pop("mean")} | {f"{column}_{name}": parts[name] for name in parts}
     return {column: _no_formula(cell) if isinstance(cell, str) else cell}
+
+
+def _estimate_fields(cell: Estimate) -> dict[str, object]:
+    return {name: value for name, value in asdict(cell).items() if name != "p" or value is not None}
 
 
 def _no_formula(text: str) -> str:
@@ -109,4 +118,6 @@ def _no_formula(text: str) -> str:
 
 
 def _json_value(cell: Cell) -> object:
+    if isinstance(cell, Estimate):
+        return _estimate_fields(cell)
     return {"mean": cell.mean, "std": cell.std} if isinstance(cell, Measure) else cell

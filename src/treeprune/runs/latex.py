@@ -27,7 +27,10 @@ _PREAMBLE = r"""\documentclass{article}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi
 \setlength{\parindent}{0pt}\setlength{\LTleft}{0pt}
 """
-_FIGURE = r"\IfFileExists{figure7.pdf}{\includegraphics[width=0.7\linewidth]{figure7.pdf}}{}"
+_PICTURE = (
+    r"\IfFileExists{FILE}"
+    r"{\includegraphics[width=0.7\linewidth,height=0.9\textheight,keepaspectratio]{FILE}}{}"
+)
 
 
 def as_latex(tables: Sequence[Table]) -> str:
@@ -50,7 +53,9 @@ def _table(table: Table) -> str:
         r"\end{longtable}",
         _escape(table.note),
     ]
-    return "\n".join(lines + (["", _FIGURE] if table.name == "figure_7" else []))
+    if table.picture:
+        lines += ["", _PICTURE.replace("FILE", f"{table.picture.stem}.pdf")]
+    return "\n".join(lines)
 
 
 def _column(table: Table, column: str) -> str:

@@ -10,6 +10,7 @@ from treeprune.files.locations import packaged
 from treeprune.files.records import read_json
 from treeprune.runs.folder import Metrics, SeedResult
 from treeprune.runs.groups import Group, select, select_with_evidence
+from treeprune.runs.names import PAPER_MODEL, additions, label
 from treeprune.runs.results import (
     LEGEND,
     TEST_COLUMNS,
@@ -21,7 +22,6 @@ from treeprune.runs.results import (
 )
 from treeprune.runs.table import Measure, Row, Table
 
-_TREE_MODEL = "td_tree_lstm"
 _ANNOTATORS = ("CLSpoken1", "CLSpoken2", "CLSpoken3")
 _SPOKEN_MEAN = "CLSpoken (mean)"
 _TEST_COLUMNS = ("seeds", *TEST_COLUMNS, "gold_compression_rate")
@@ -41,7 +41,7 @@ def paper_tables(corpora: Sequence[CorpusGroups]) -> list[Table]:
 
 def featured(groups: Sequence[Group]) -> Group:
     """Select as the paper does, among binary TD-TreeLSTMs, or else among what there is."""
-    candidates = _having(groups, "model", _TREE_MODEL) or groups
+    candidates = _the_papers(groups) or _having(groups, "model", PAPER_MODEL) or groups
     return select(_having(candidates, "head", "binary") or candidates)
 
 
@@ -68,7 +68,7 @@ def _validation(corpora: Sequence[CorpusGroups], *, name: str, numeral: str, hea
     rows: list[Row] = []
     keys = _settings_to_show(corpora)
     for corpus in corpora:
-        if candidates := _having(_having(corpus.groups, "model", _TREE_MODEL), "head", head):
+        if candidates := _having(_the_papers(corpus.groups), "head", head):
             group, seeds = select_with_evidence(candidates)
             ours = _our_row(corpus.name, group, seeds, "validation") | setting_cells(group, keys)
             rows += [ours, *_quoted(name, _paper_title(corpus), corpus.name)]
@@ -90,7 +90,10 @@ def _test(corpora: Sequence[CorpusGroups]) -> Table:
         rows += _quoted("table_4", _paper_title(corpus), corpus.name)
         rows += _baseline_rows(corpus.name, [corpus])
     title = "Table IV. Test results of the selected configuration"
-    return _table("table_4", title, [*keys, *_TEST_COLUMNS], rows, LEGEND)
+    note = LEGEND
+    if others := [corpus.name for corpus in corpora if not _the_papers(corpus.groups)]:
+        note += f" The paper's model was not run on {', '.join(others)}; another stands in for it."
+    return _table("table_4", title, [*keys, *_TEST_COLUMNS], rows, note)
 
 
 def _comparison(corpora: Sequence[CorpusGroups]) -> Table:
@@ -109,7 +112,8 @@ def _comparison(corpora: Sequence[CorpusGroups]) -> Table:
     note = f"Each model's best configuration on validation. {LEGEND}"
     if spoken:
         note += f" {_paper()['table_5_note']}"
-    return _table("table_5", "Table V. Test results of all models", _TEST_COLUMNS, rows, note)
+    columns = ["label"] * any("label" in row for row in rows) + list(_TEST_COLUMNS)
+    return _table("table_5", "Table V. Test results of all models", columns, rows, note)
 
 
 def _spoken_mean_rows(spoken: Sequence[CorpusGroups]) -> list[Row]:
@@ -130,25 +134,30 @@ def _spoken_mean_rows(spoken: Sequence[CorpusGroups]) -> list[Row]:
             for same in zip(*(best[model].seeds for best in chosen), strict=True)
         ]
         rows.append(_our_row(_SPOKEN_MEAN, group, seeds, "test"))
+        if any(label(best[model]) != label(group) for best in chosen):
+            rows[-1].pop("label", None)
     return rows
 
 
 def _best_of_each_model(corpus: CorpusGroups) -> dict[Any, Group]:
-    models = dict.fromkeys(group.settings.get("model") for group in corpus.groups)
-    return {model: featured(_having(corpus.groups, "model", model)) for model in models}
+    """A model with additions counts as another model."""
+    models: dict[Any, list[Group]] = {}
+    for group in corpus.groups:
+        models.setdefault((group.settings.get("model"), *additions(group)), []).append(group)
+    return {model: featured(groups) for model, groups in models.items()}
 
 
 def _our_row(corpus: str, group: Group, seeds: Sequence[SeedResult], split: str) -> Row:
     labels: Row = {"corpus": corpus, "system": _system(group), "seeds": len(seeds)}
-    return measures(seeds, split) | labels
+    return measures(seeds, split) | labels | setting_cells(group, ["label"])
 
 
 def _baseline_rows(name: str, corpora: Sequence[CorpusGroups]) -> list[Row]:
     found = [corpus.baselines("test") for corpus in corpora]
     return [
-        single_measures(_mean([each[label] for each in found])) | {"corpus": name, "system": label}
-        for label in found[0]
-        if all(label in each for each in found)
+        single_measures(_mean([each[kind] for each in found])) | {"corpus": name, "system": kind}
+        for kind in found[0]
+        if all(kind in each for each in found)
     ]
 
 
@@ -184,8 +193,12 @@ def _settings_to_show(corpora: Sequence[CorpusGroups]) -> list[str]:
 
 
 def _system(group: Group) -> str:
-    model, head = group.settings.get("model"), group.settings.get("head", "binary")
-    return str(model) if head == "binary" else f"{model}, {head}"
+    model, head = group.settings.get("model"), group.settings.get("head") or "binary"
+    return " + ".join([str(model) if head == "binary" else f"{model}, {head}", *additions(group)])
+
+
+def _the_papers(groups: Iterable[Group]) -> list[Group]:
+    return [group for group in _having(groups, "model", PAPER_MODEL) if not additions(group)]
 
 
 def _having(groups: Iterable[Group], key: str, value: object) -> list[Group]:

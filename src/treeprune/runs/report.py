@@ -6,6 +6,7 @@ from pathlib import Path
 
 from treeprune.files.errors import InputError, TreepruneError, unknown_name
 from treeprune.files.writing import write_bytes
+from treeprune.runs.comparisons import baseline_table, comparison_table, find_group, interval_table
 from treeprune.runs.discovery import find_run_folders, read_runs
 from treeprune.runs.examples import (
     accuracy_table,
@@ -17,6 +18,7 @@ from treeprune.runs.formats import TEXT_WIDTH, as_csv, as_json, as_markdown, as_
 from treeprune.runs.groups import Group, pool
 from treeprune.runs.latex import as_latex
 from treeprune.runs.paper_tables import featured, paper_tables
+from treeprune.runs.rate_plot import draw_f1_by_rate
 from treeprune.runs.results import (
     LEGEND,
     TEST_COLUMNS,
@@ -26,6 +28,7 @@ from treeprune.runs.results import (
     result_rows,
     results_table,
 )
+from treeprune.runs.scores import score_corpora
 from treeprune.runs.table import Row, Table
 
 log = logging.getLogger(__name__)
@@ -57,8 +60,17 @@ def run_overview(paths: Sequence[Path]) -> str:
     return as_text(tables + _left_out_tables(left_out), width=TEXT_WIDTH).rstrip()
 
 
-def write_report(folder: Path, format: str = "text") -> str:
-    """Write the report of every run under `folder` to its `report/`, and return one format."""
+def write_report(
+    folder: Path,
+    format: str = "text",
+    *,
+    compare: tuple[Path, Path] | None = None,
+    baseline: Path | None = None,
+) -> str:
+    """Write the report of every run under `folder` to its `report/`, and return one format.
+
+    Given two runs to compare, what is returned holds the paired tests alone.
+    """
     if format not in _FORMATS:
         raise unknown_name("format", format, _FORMATS)
     runs, left_out = read_runs(find_run_folders(folder))
@@ -66,7 +78,14 @@ def write_report(folder: Path, format: str = "text") -> str:
         why = next((f"{path}: {reason.rstrip('.')}." for path, reason in left_out.items()), None)
         advice = why or "Make one with `treeprune train output_dir=FOLDER`."
         raise InputError(f"There is no finished run under {folder}. {' '.join(advice.split())}")
-    corpora = by_corpus(pool(runs))
+    groups = pool(runs)
+    corpora = by_corpus(groups)
+    # The runs that the user named come first, so that a mistake in them is told at once.
+    base = None if baseline is None else find_group(baseline, folder, groups)
+    pair = [find_group(run, folder, groups) for run in compare or ()]
+    paired = [comparison_table(*pair)] if pair else []
+    tests = score_corpora(corpora, on_error=_warn_unscored)
+    paired += [baseline_table(base, tests)] if base else []
     selected = {corpus.name: featured(corpus.groups) for corpus in corpora}
     classes = accuracy_table(selected)
     tables = [
@@ -75,10 +94,16 @@ def write_report(folder: Path, format: str = "text") -> str:
         *paper_tables(corpora),
         *example_tables(selected),
         classes,
+        *([interval_table(tests)] if tests else []),
+        *paired,
     ]
     pages = {name: _FORMATS[kind](tables).encode() for kind, name in _FILES.items()}
-    _save(folder / "report", pages | draw_accuracy_classes(classes))
-    return _FORMATS[format](tables)
+    _save(folder / "report", pages | draw_accuracy_classes(classes) | draw_f1_by_rate(tests))
+    return _FORMATS[format](paired if compare else tables)
+
+
+def _warn_unscored(error: InputError) -> None:
+    log.warning("warning: %s Its configuration has no intervals and is not plotted.", error)
 
 
 def _save(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -94,10 +119,11 @@ def _save(folder: Path, files: Mapping[str, bytes]) -> None:
 def _overview(corpus: CorpusGroups, keys: Sequence[str], *, note: str) -> Table:
     """The settings share one column, which wraps, so that any sweep fits a terminal."""
     heading = ", ".join(keys)
-    rows: list[Row] = [
-        row | {heading: ", ".join(str(row[key]) for key in keys if key in row)}
-        for row in result_rows(corpus, keys)
-    ]
+    rows: list[Row] = []
+    for row in result_rows(corpus, keys):
+        # A dash holds the place of a key that a configuration lacks. Baselines have only a name.
+        values = [row.get(key, "-") for key in keys] if "seeds" in row else [row["model"]]
+        rows.append(row | {heading: ", ".join(map(str, values))})
     title = f"{corpus.name}: t on validation, the rest on the test set"
     if gold := rows[0].get("gold_compression_rate"):
         title += f", whose gold rate is {str(gold).partition('±')[0]}"

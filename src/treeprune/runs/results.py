@@ -3,11 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from treeprune.runs.folder import Metrics, SeedResult, spread
 from treeprune.runs.groups import Group
-from treeprune.runs.table import Cell, Measure, Row, Table
+from treeprune.runs.names import (
+    LEADING_SETTINGS,
+    all_labelled,
+    differing_keys,
+    label,
+    setting_cell,
+    shown_settings,
+)
+from treeprune.runs.table import Measure, Row, Table
 
 TEST_COLUMNS = ("accuracy", "ssa", "compression_rate", "f1", "f1_at_gold_length")
 BASELINE_NAMES = {"copy": "copy the input", "first_words": "first words"}
@@ -15,7 +22,6 @@ LEGEND = (
     "In percent; ± is the deviation over seeds. "
     "F1@gold: F1 when keeping as many tokens as the reference."
 )
-_LEADING_SETTINGS = ("model", "head", "memory_size")
 
 
 @dataclass(frozen=True)
@@ -28,8 +34,8 @@ class CorpusGroups:
     def baselines(self, split: str) -> dict[str, Metrics]:
         found = self.groups[0].runs[0].baselines
         return {
-            label: found[name][split]
-            for name, label in BASELINE_NAMES.items()
+            title: found[name][split]
+            for name, title in BASELINE_NAMES.items()
             if split in found.get(name, {})
         }
 
@@ -48,22 +54,27 @@ def by_corpus(groups: Iterable[Group]) -> list[CorpusGroups]:
 
 
 def differing_settings(corpora: Sequence[CorpusGroups]) -> list[str]:
-    """The keys whose values differ, less those that only say which corpus it is."""
-    everywhere = _differing([group for corpus in corpora for group in corpus.groups])
-    within_a_corpus = {key for corpus in corpora for key in _differing(corpus.groups)}
+    """The keys that differ, less those that only say which corpus it is.
+
+    Labels come first, and stand in for all the keys of a corpus whose groups they tell apart.
+    """
+    has_labels = any(label(group) for corpus in corpora for group in corpus.groups)
+    corpora = [corpus for corpus in corpora if not all_labelled(corpus.groups)]
+    everywhere = differing_keys([group for corpus in corpora for group in corpus.groups])
+    within_a_corpus = {key for corpus in corpora for key in differing_keys(corpus.groups)}
     keys = [
         key
-        for key in everywhere
+        for key in ["label"] * has_labels + everywhere
         if key.split(".")[0] not in ("corpus", "annotator") or key in within_a_corpus
     ]
-    leading = [key for key in _LEADING_SETTINGS if key in keys]
+    leading = [key for key in LEADING_SETTINGS if key in keys]
     # The `corpus` column holds the title, so the config's corpus name cannot have that column.
     return leading + [key for key in keys if key not in (*leading, "corpus")]
 
 
 def setting_cells(group: Group, keys: Iterable[str]) -> Row:
-    settings = _settings(group)
-    return {key: _cell(settings[key]) for key in keys if key in settings}
+    settings = shown_settings(group)
+    return {key: setting_cell(settings[key]) for key in keys if key in settings}
 
 
 def measures(seeds: Sequence[SeedResult], split: str) -> Row:
@@ -86,10 +97,10 @@ def result_rows(corpus: CorpusGroups, keys: Sequence[str]) -> list[Row]:
         for group in corpus.groups
     ]
     validation = corpus.baselines("validation")
-    for label, metrics in corpus.baselines("test").items():
-        row = single_measures(metrics) | {"model": label}
-        if "t" in validation.get(label, {}):
-            row["validation_t"] = single_measures(validation[label])["t"]
+    for name, metrics in corpus.baselines("test").items():
+        row = single_measures(metrics) | {"model": name}
+        if "t" in validation.get(name, {}):
+            row["validation_t"] = single_measures(validation[name])["t"]
         rows.append(row)
     return [row | {"corpus": corpus.name} for row in rows]
 
@@ -105,31 +116,13 @@ def results_table(corpora: Sequence[CorpusGroups]) -> Table:
     )
 
 
-def _settings(group: Group) -> dict[str, Any]:
-    """`parser=auto` can mean different trees, so show the parser that ran."""
-    return group.settings | {"parser": group.runs[0].parser}
-
-
-def _differing(groups: Sequence[Group]) -> list[str]:
-    values: dict[str, set[str]] = {}
-    for group in groups:
-        for key, value in _settings(group).items():
-            values.setdefault(key, set()).add(repr(value))
-    return [key for key, seen in values.items() if len(seen) > 1]
-
-
 def _order(group: Group) -> tuple[bool, str, list[tuple[float, str]]]:
     """The paper's order of corpora, then by settings, with numbers in numeric order."""
     settings, title = group.settings, group.runs[0].corpus.title
-    values = [settings.get(key) for key in (*_LEADING_SETTINGS, *sorted(settings))]
+    keys = [key for key in (*LEADING_SETTINGS, *sorted(settings)) if key != "label"]
+    values = [settings.get(key) for key in keys]
     ranks = [(value if isinstance(value, int | float) else 0, str(value)) for value in values]
     return title != "CLWritten", title, ranks
-
-
-def _cell(value: object) -> Cell:
-    if value is None or isinstance(value, bool):
-        return {None: "null", True: "true", False: "false"}[value]
-    return value if isinstance(value, int | float) else str(value)
 
 
 def _digits(metric: str) -> int:

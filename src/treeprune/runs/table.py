@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from treeprune.evaluation.significance import Estimate
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +20,13 @@ class Measure:
         return f"{self.mean:.{self.digits}f}{deviation}"
 
 
-Cell = Measure | str | int | float
+class Picture(NamedTuple):
+    stem: str
+    """The name of its files in the report's folder, less `.png` or `.pdf`."""
+    caption: str
+
+
+Cell = Measure | Estimate | str | int | float
 Row = dict[str, Cell]
 
 _HEADINGS = {
@@ -27,6 +36,9 @@ _HEADINGS = {
     "f1": "F1",
     "f1_at_gold_length": "F1@gold",
     "unknown_word_share": "unknown words %",
+    "a": "A",
+    "b": "B",
+    "difference": "B minus A",
 }
 
 
@@ -39,10 +51,13 @@ class Table:
     rows: Sequence[Mapping[str, Cell]]
     """A row leaves out the columns that it has no value for."""
     note: str = ""
+    picture: Picture | None = None
+    """Shown below the table, in the formats that can."""
 
     @property
     def headings(self) -> list[str]:
-        return [_HEADINGS.get(column, column) for column in self.columns]
+        names = (column.removesuffix("_difference") for column in self.columns)
+        return [_HEADINGS.get(name, name) for name in names]
 
     def holds_figures(self, column: str) -> bool:
         return any(not isinstance(row.get(column, ""), str) for row in self.rows)
