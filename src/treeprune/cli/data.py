@@ -38,16 +38,18 @@ def download(
     ] = None,
 ) -> None:
     """Download public corpora that are not here yet, and print where their files are."""
-    from treeprune.corpora.downloads import public_file
     from treeprune.corpora.sources import CORPORA
 
     public = [name for name in CORPORA if CORPORA[name].public_files]
     for name in names or []:
         if not CORPORA[name].public_files:
             raise InputError(f"{name} needs no download. Choose from: {', '.join(public)}.")
-    files = [file for name in names or public for file in CORPORA[name].public_files]
-    for file in dict.fromkeys(files):
-        typer.echo(public_file(file).fetch())
+    printed: set[Path] = set()
+    for name in names or public:
+        for part, _ in CORPORA[name]().parts(1):
+            for path in [path for path in part.files() if path not in printed]:
+                typer.echo(path)
+                printed.add(path)
 
 
 @app.command()
@@ -83,7 +85,7 @@ def describe(
     source = (
         Custom(path=corpus, skip_unaligned=skip_unaligned, **own)
         if is_path
-        else CORPORA[corpus](skip_unaligned=skip_unaligned)
+        else CORPORA[corpus](**({"skip_unaligned": True} if skip_unaligned else {}))
     )
     try:
         pairs = read_pairs(source, annotator=annotator)

@@ -11,7 +11,7 @@ from treeprune.decoding.document import Document
 from treeprune.decoding.options import Options
 from treeprune.files.devices import find_device
 from treeprune.files.errors import InputError
-from treeprune.models.neural.network import Network
+from treeprune.models.neural.scorer import Hint, Scorer
 from treeprune.models.storage import load_model, locate_model
 from treeprune.parsing.parser import Parser
 from treeprune.parsing.storage import load_parser
@@ -20,7 +20,7 @@ from treeprune.parsing.storage import load_parser
 class Compressor:
     """Shortens English text by deleting words. Get one from `Compressor.load`."""
 
-    def __init__(self, network: Network, parser: Parser) -> None:
+    def __init__(self, network: Scorer, parser: Parser) -> None:
         self._network, self._parser = network, parser
 
     @classmethod
@@ -86,11 +86,14 @@ class Compressor:
             keep=(keep,) if isinstance(keep, str) else tuple(keep),
             constraints=constraints,
         )
-        return (compress_document(document, options) for document in self._score(texts))
+        return (compress_document(document, options) for document in self._score(texts, options))
 
-    def _score(self, texts: Iterable[str]) -> Iterator[Document]:
+    def _score(self, texts: Iterable[str], options: Options) -> Iterator[Document]:
         for batch in parse_texts(self._parser, texts):
-            predictions = iter(self._network.predict([t for text in batch for t in text.trees]))
+            trees = [tree for text in batch for tree in text.trees]
+            rates = [options.most_kept(text.text) for text in batch]
+            hints = [Hint(rate=r) for text, r in zip(batch, rates, strict=True) for _ in text.trees]
+            predictions = iter(self._network.predict(trees, hints))
             for text in batch:
                 own = islice(predictions, len(text.trees))
                 yield Document(

@@ -13,6 +13,8 @@ class Example:
     id: str
     tree: Tree
     keep: tuple[bool, ...]
+    annotator: str | None = None
+    """Whose compression it is, such as CLSpoken2."""
 
     @property
     def source(self) -> list[str]:
@@ -31,6 +33,6 @@ class Corpus:
     validation: tuple[Example, ...]
     test: tuple[Example, ...]
     parser: str
-    """Where the trees came from: `given`, or a parser's name."""
+    """Where the trees came from: `given`, `none` or a parser's name."""
     checksum: str
     """SHA-256 over the three splits' ids, words and references. Trees are not part of it."""

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from treeprune.corpora.downloads import public_file
 from treeprune.corpora.pairs import Pairs
 from treeprune.corpora.sources import Source
 
@@ -32,5 +31,4 @@ def availability(kind: type[Source]) -> str:
     """Say whether a corpus's files are on this machine, without downloading any."""
     if not kind.public_files:
         return "local"
-    is_here = all(public_file(name).find() for name in kind.public_files)
-    return "ready" if is_here else "not downloaded"
+    return "ready" if kind.is_downloaded() else "not downloaded"

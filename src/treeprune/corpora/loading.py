@@ -9,21 +9,24 @@ from treeprune.corpora.rows import Row
 from treeprune.corpora.sources import Source
 from treeprune.files.errors import InputError, unknown_name
 from treeprune.files.locations import fingerprint
-from treeprune.trees.tree import Tree
+from treeprune.trees.tree import Tree, flat_tree
 
-_AUTO, _GIVEN, _PACKAGED = "auto", "given", "packaged"
+_AUTO, _GIVEN, _NONE, _PACKAGED = "auto", "given", "none", "packaged"
 
 
 def load_corpus(source: Source, *, annotator: int, parser: str) -> Corpus:
-    """`parser` is auto (given trees if there are any), given, packaged or a benepar model."""
-    if parser not in (_AUTO, _GIVEN):
+    """`parser` is auto (given trees if there are any), given, none, packaged or a benepar model."""
+    if parser not in (_AUTO, _GIVEN, _NONE):
         _check_parser(parser)
     pairs = read_pairs(source, annotator=annotator)
     if parser == _AUTO:
         parser = _GIVEN if any(tree_file(path).exists() for path in pairs.files) else _PACKAGED
-    trees = _given_trees(pairs, source) if parser == _GIVEN else _parsed_trees(pairs, parser)
+    if parser == _NONE:
+        trees = {pair.row: flat_tree(pair.words) for s in pairs.splits.values() for pair in s}
+    else:
+        trees = _given_trees(pairs, source) if parser == _GIVEN else _parsed_trees(pairs, parser)
     splits = {
-        split: tuple(Example(pair.id, trees[pair.row], pair.keep) for pair in members)
+        split: tuple(Example(p.id, trees[p.row], p.keep, p.annotator) for p in members)
         for split, members in pairs.splits.items()
     }
     content = {
@@ -41,8 +44,8 @@ def _check_parser(name: str) -> None:
     try:
         check_parser(name)
     except InputError as error:
-        if get_close_matches(name, (_AUTO, _GIVEN)):
-            raise unknown_name("parser", name, (_AUTO, _GIVEN, _PACKAGED)) from error
+        if get_close_matches(name, (_AUTO, _GIVEN, _NONE)):
+            raise unknown_name("parser", name, (_AUTO, _GIVEN, _NONE, _PACKAGED)) from error
         raise
 
 

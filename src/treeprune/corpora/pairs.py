@@ -1,6 +1,7 @@
 """A corpus before it has trees: each row in its split, aligned with a compression."""
 
 import logging
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,7 @@ class Pair:
     row: Row
     words: tuple[str, ...]
     keep: tuple[bool, ...]
+    annotator: str
 
 
 @dataclass(frozen=True)
@@ -49,20 +51,23 @@ def read_pairs(source: Source, *, annotator: int) -> Pairs:
     unaligned: list[_Unaligned] = []
     for part, number in parts:
         index = part.summary_index(number)
-        prefix = f"{part.title(number)}/" if len(parts) > 1 else ""
+        title = part.title(number)
+        prefix = f"{title}/" if len(parts) > 1 else ""
         for path in part.files():
             rows = files[path] = files.get(path) or part.rows(path)
             sentences, has_own_tokens = _sentences(part, path, rows)
             for row, words, split in zip(rows, sentences, part.split(path, rows), strict=True):
                 last_rows[split] = row
-                compression = _compression(row, index, number)
-                keep = _align_exactly(words, compression) if has_own_tokens else None
+                keep, compression = row.keep, "" if row.keep else _compression(row, index, number)
+                if keep is None and has_own_tokens:
+                    keep = _align_exactly(words, compression)
                 if keep is None and not part.is_tokenised:
                     keep = align_written(words, compression)
                 if keep is None:
                     unaligned.append(_Unaligned(row, words, compression))
                 else:
-                    splits[split].append(Pair(prefix + row.id, row, tuple(words), keep))
+                    shared_words = tuple(map(sys.intern, words))
+                    splits[split].append(Pair(prefix + row.id, row, shared_words, keep, title))
     if unaligned:
         _report(unaligned, source, aligned=sum(map(len, splits.values())))
     for split, pairs in splits.items():
@@ -77,7 +82,7 @@ def read_pairs(source: Source, *, annotator: int) -> Pairs:
 
 def _sentences(source: Source, path: Path, rows: Sequence[Row]) -> tuple[list[list[str]], bool]:
     """Each row's words, and whether the corpus, not our tokeniser, says what they are."""
-    if source.is_tokenised:
+    if source.is_tokenised or rows[0].keep:
         return [row.text.split() for row in rows], True
     if tree_file(path).exists():
         trees = read_given_trees(tree_file(path), rows, is_tokenised=False)

@@ -41,6 +41,8 @@ class Row:
     """As the row spells it, if it names one."""
     document: str | None
     place: str
+    keep: tuple[bool, ...] | None = None
+    """A choice for each token, where the file gives these in place of compressions."""
 
 
 def read_rows(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from treeprune.corpora import splits
+from treeprune.corpora import google, splits
 from treeprune.corpora.downloads import public_file
 from treeprune.corpora.rows import Row, bare_name, parallel_file, read_parallel_rows, read_rows
 from treeprune.files.errors import InputError
@@ -30,6 +30,8 @@ class Source(ABC):
     """Each annotator's index in a row's summaries; None for as many as the rows have, in order."""
     is_tokenised: ClassVar[bool] = True
     """Whether spaces part the tokens, and compressions spell them exactly as their sources do."""
+    repeats_sentences: ClassVar[bool] = False
+    """Whether a held-out sentence may also be among the training rows, which must then lose it."""
 
     skip_unaligned: bool = False
 
@@ -45,6 +47,10 @@ class Source(ABC):
 
     def rows(self, path: Path) -> list[Row]:
         return read_rows(path)
+
+    @classmethod
+    def is_downloaded(cls) -> bool:
+        return all(public_file(name).find() for name in cls.public_files)
 
     def parts(self, annotator: int) -> "list[tuple[Source, int]]":
         """The corpora and annotators whose pairs make up this one, each in its own splits."""
@@ -139,6 +145,40 @@ class ClarkeLapata(Pool):
 
     def title(self, annotator: int) -> str:
         return "Clarke-Lapata"
+
+
+@CORPORA.register("google")
+@dataclass(frozen=True, kw_only=True)
+class Google(Source):
+    about = "Filippova and Altun's news sentences, compressed after their headlines"
+    public_files = (google.EVALUATION,)
+    is_tokenised = False
+    repeats_sentences = True
+
+    skip_unaligned: bool = True
+    small: bool = True
+    large: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.large <= 1:
+            raise InputError(
+                f"corpus.large={self.large} is impossible: it is a share, from 0 to 1."
+            )
+        if not (self.small or self.large):
+            raise InputError("Nothing is left to train on. Set corpus.small or corpus.large.")
+
+    def title(self, annotator: int) -> str:
+        return "Google"
+
+    def files(self) -> list[Path]:
+        return google.google_files(small=self.small, large=bool(self.large))
+
+    def rows(self, path: Path) -> list[Row]:
+        return google.google_rows(path, small=self.small, large=self.large)
+
+    @classmethod
+    def is_downloaded(cls) -> bool:
+        return google.has_copies() or super().is_downloaded()
 
 
 @CORPORA.register("custom")

@@ -37,6 +37,15 @@ class Options:
         allowed = math.ceil(Fraction(str(self.ratio)) * len(text.split()))
         return min(allowed, self.max_words or allowed)
 
+    def most_kept(self, text: str) -> float | None:
+        """The share of the text that the limits leave, if they alone decide its length."""
+        if self.threshold is not None or not text.strip():
+            return None
+        words, size = self.most_words(text), self.max_bytes
+        shares = [words / len(text.split())] if words else []
+        shares += [size / len(text.encode(errors="replace"))] if size else []
+        return min(1.0, *shares) if shares else None
+
 
 def _is_share(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= 1

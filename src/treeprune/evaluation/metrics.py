@@ -8,6 +8,8 @@ from statistics import fmean
 from rapidfuzz.distance import Levenshtein
 
 Tokens = Sequence[str]
+# Runs that keep their last epoch still need an order among their seeds.
+_RANKED_BY = {"last": "f1_at_gold_length"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,11 +66,11 @@ def corpus_metrics(pairs: Sequence[Comparison]) -> dict[str, float]:
     return means | {"t": trade_off(means["accuracy"], means["compression_rate"])}
 
 
-def selection_key(metrics: dict[str, float]) -> tuple[bool, float]:
+def selection_key(metrics: dict[str, float], by: str = "t") -> tuple[bool, float]:
     """Order epochs, seeds or configurations: the greatest key is the best.
 
     Deleting nearly everything makes t arbitrarily large, so a result that keeps under half the
     gold rate ranks below all others, and among its like by how much it keeps.
     """
     keeps_enough = metrics["compression_rate"] >= metrics["gold_compression_rate"] / 2
-    return keeps_enough, metrics["t" if keeps_enough else "compression_rate"]
+    return keeps_enough, metrics[_RANKED_BY.get(by, by) if keeps_enough else "compression_rate"]

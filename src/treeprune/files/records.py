@@ -49,7 +49,7 @@ def read_json(path: Path) -> Any:
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    """Read JSON Lines, which are streamed, a JSON array, or a run of indented objects."""
+    """Read JSON Lines or a run of indented objects, which are streamed, or a JSON array."""
     return parse_records(read_lines(path), str(path))
 
 
@@ -68,11 +68,35 @@ def _values(lines: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines, start=1):
         if _SPACE.fullmatch(line):
             continue
-        if is_first and (line.lstrip().startswith("[") or line.strip() == "{"):
+        if is_first and line.lstrip().startswith("["):
             yield from _spread_values("\n".join(chain([line], lines)), name, first_line=number)
+            return
+        if is_first and line.strip() == "{":
+            yield from _indented_values(chain([line], lines), name, first_line=number)
             return
         is_first = False
         yield number, _only_value(line, name, first_line=number)
+
+
+def _indented_values(
+    lines: Iterable[str], name: str, *, first_line: int
+) -> Iterator[tuple[int, Any]]:
+    """Stream objects: one ends at a brace in the first column, if its inner lines are indented."""
+    held: list[str] = []
+    is_indented = True
+    for line in lines:
+        held.append(line)
+        if line.startswith('"'):
+            is_indented = False
+        elif is_indented and line.startswith("}") and line.rstrip() in ("}", "},"):
+            yield from _held_values(held, name, first_line)
+            first_line, held = first_line + len(held), []
+    yield from _held_values(held, name, first_line)
+
+
+def _held_values(lines: list[str], name: str, first_line: int) -> Iterator[tuple[int, Any]]:
+    blank = next((n for n, line in enumerate(lines) if line.strip()), len(lines))
+    return _spread_values("\n".join(lines[blank:]), name, first_line=first_line + blank)
 
 
 def _spread_values(text: str, name: str, *, first_line: int) -> Iterator[tuple[int, Any]]:

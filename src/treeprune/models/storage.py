@@ -1,7 +1,7 @@
 """The model folder: config.json, vocabulary.json and weights.safetensors."""
 
 import os
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 
 from treeprune.files.errors import InputError
@@ -10,14 +10,20 @@ from treeprune.files.records import read_json
 from treeprune.files.weights import pack_weights, read_model_config, read_weights, reading_model
 from treeprune.files.writing import write_bytes, write_json
 from treeprune.models.neural.network import Architecture, Network
+from treeprune.models.neural.scorer import Scorer
 from treeprune.models.neural.vocabulary import Embedding, Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 KIND = "network"
 
 
-def save_model(folder: Path, network: Network, *, position: int = 0) -> None:
+def save_model(folder: Path, network: Scorer, *, position: int = 0) -> None:
     """Save the seed at one position of a stack."""
+    if not isinstance(network, Network):
+        from treeprune.models.pretrained.storage import save_pretrained
+
+        save_pretrained(folder, network)  # type: ignore[arg-type]
+        return
     seed = {name: value[position : position + 1] for name, value in network.named_parameters()}
     write_bytes(folder / "weights.safetensors", pack_weights(network.state_dict() | seed))
     write_json(folder / "vocabulary.json", asdict(network.vocabulary))
@@ -25,17 +31,29 @@ def save_model(folder: Path, network: Network, *, position: int = 0) -> None:
     write_json(folder / "config.json", config)
 
 
-def load_model(folder: Path) -> Network:
+def load_model(folder: Path) -> Scorer:
     with reading_model(folder):
-        config = read_model_config(folder, kind=KIND, version=FORMAT_VERSION)
-        names = read_json(folder / "vocabulary.json")
-        weights, _ = read_weights(folder / "weights.safetensors")
-        vocabulary = Vocabulary(tuple(names["tags"]), tuple(names["words"]))
-        if weights["word_vectors"].shape != (1 + len(vocabulary.words), len(vocabulary.tags)):
-            raise ValueError("the word vectors don't match the vocabulary")
-        architecture = Architecture(config["encoder"], config["head"], config["memory_size"])
-        network = Network(architecture, Embedding(vocabulary, weights["word_vectors"]), seeds=[0])
-        network.load_state_dict(weights)
+        if read_json(folder / "config.json")["kind"] == "pretrained":
+            # Imported here so that only this kind pays for loading transformers.
+            from treeprune.models.pretrained.storage import load_pretrained
+
+            return load_pretrained(folder)
+        return _load_network(folder)
+
+
+def _load_network(folder: Path) -> Network:
+    config = read_model_config(folder, kind=KIND, version=FORMAT_VERSION)
+    names = read_json(folder / "vocabulary.json")
+    weights, _ = read_weights(folder / "weights.safetensors")
+    vocabulary = Vocabulary(tuple(names["tags"]), tuple(names["words"]))
+    rows, width = weights["word_vectors"].shape
+    if rows != 1 + len(vocabulary.words) or width < len(vocabulary.tags):
+        raise ValueError("the word vectors don't match the vocabulary")
+    # Version 1 lacks the fields that have defaults.
+    given = {part.name: config[part.name] for part in fields(Architecture) if part.name in config}
+    embedding = Embedding(vocabulary, weights["word_vectors"], weights.get("ngram_vectors"))
+    network = Network(Architecture(**given), embedding, seeds=[0])
+    network.load_state_dict(weights)
     return network.eval()
 
 

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from treeprune.parsing.chart import best_spans, tree_of_spans
 from treeprune.parsing.network import ChartParser, score_spans, span_indices
+from treeprune.trees.batching import batches_by_length
 from treeprune.trees.tree import Tree, join_trees
 
 PIECE_WORDS = 150
@@ -85,16 +86,6 @@ class Parser:
             ]
             trees.append(tree_of_spans(spans, words, [tag_names[tag] for tag in tags]))
         return trees
-
-
-def batches_by_length(lengths: Sequence[float], words: int) -> list[list[int]]:
-    """Group sentences of like length, with at most so many words in a batch once it is padded."""
-    batches: list[list[int]] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if not batches or (len(batches[-1]) + 1) * lengths[index] > words:
-            batches.append([])
-        batches[-1].append(index)
-    return batches
 
 
 def _spaces_after(words: Sequence[str]) -> list[bool]:

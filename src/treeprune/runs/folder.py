@@ -3,7 +3,7 @@
 import platform
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from importlib import metadata
 from pathlib import Path
 from statistics import fmean, stdev
@@ -34,7 +34,16 @@ Baselines = dict[str, dict[str, Metrics]]
 """{"copy" or "first_words": {split: metrics}}"""
 
 _PACKAGES = ("treeprune", "torch", "pytorch-lightning", "hydra-core", "wandb", "gensim", "numpy")
-_BOOKKEEPING_KEYS = ("seed", "seeds", "output_dir", "logger")
+_BOOKKEEPING_KEYS = ("seed", "seeds", "output_dir", "logger", "label")
+# At these values a key does what runs did before it existed, so their names and groups stay.
+_NEUTRAL: dict[str, Any] = {
+    "also_train_on": [],
+    "start_from": None,
+    "epoch_size": None,
+    "select_by": "t",
+    "target_rate": None,
+    "embedding": {"size": None, "tune": False, "learn_tags": False},
+}
 _NEEDED_TO_SELECT = ("t", "compression_rate", "gold_compression_rate")
 _REMEDY = "Restore the file, or delete this run's folder and train it again."
 
@@ -50,6 +59,10 @@ class SeedResult:
     validation: Metrics
     test: Metrics
     history: list[Metrics]
+    rate_curve: list[Metrics] = field(default_factory=list)
+    """The test set's compression_rate and f1 at each of several thresholds."""
+    tuned_threshold: float | None = None
+    """The threshold that met target_rate. The saved model is shifted so that it lies at 0.5."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +91,7 @@ class Run:
 
     @property
     def best_seed(self) -> SeedResult:
-        return max(self.seeds, key=lambda result: selection_key(result.validation))
+        return max(self.seeds, key=lambda s: selection_key(s.validation, criterion(self.config)))
 
 
 @dataclass(frozen=True)
@@ -114,13 +127,14 @@ def write_summary(
     data_checksum: str,
     parser: str,
     baselines: Baselines,
+    select_by: str = "t",
 ) -> None:
     """Mark the run as finished. Call this last."""
     numbers = [result.seed for result in seeds]
     summary = _Summary(FORMAT_VERSION, numbers, corpus, baselines, parser, data_checksum)
     spreads = {split: spread(seeds, split) for split in SPLITS}
     # Stored so that loading a run's model needs nothing but this file.
-    best = max(seeds, key=lambda result: selection_key(result.validation)).seed
+    best = max(seeds, key=lambda result: selection_key(result.validation, select_by)).seed
     extras = {"best_seed": best, "versions": _versions()}
     write_json(run / SUMMARY, asdict(summary) | extras | spreads)
     (run / FAILURE).unlink(missing_ok=True)
@@ -156,7 +170,22 @@ def configuration(config: Mapping[str, Any]) -> dict[str, Any]:
     kept = {key: value for key, value in config.items() if key not in _BOOKKEEPING_KEYS}
     if isinstance(trainer := kept.get("trainer"), Mapping):
         kept["trainer"] = {key: value for key, value in trainer.items() if key == "max_epochs"}
-    return kept
+    return _without(kept, _NEUTRAL)
+
+
+def _without(config: Mapping[str, Any], neutral: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: _without(value, neutral[key])
+        if isinstance(value, Mapping) and isinstance(neutral.get(key), Mapping)
+        else value
+        for key, value in config.items()
+        if key not in neutral or value != neutral[key]
+    }
+
+
+def criterion(config: Mapping[str, Any]) -> str:
+    """The validation metric that ranks a run's seeds."""
+    return str(config.get("select_by", "t"))
 
 
 def read_config(run: Path) -> dict[str, Any]:
@@ -212,9 +241,9 @@ def _checked(shape: type[Shape], content: object, path: Path) -> Shape:
         return TypeAdapter(shape).validate_python(content)
     except ValidationError as error:
         first = error.errors()[0]
-        field = ".".join(map(str, first["loc"])) or "its content"
+        part = ".".join(map(str, first["loc"])) or "its content"
         fault = "is missing" if first["type"] == "missing" else "is of the wrong kind"
-        raise InputError(f"{path} is damaged: {field} {fault}. {_REMEDY}") from error
+        raise InputError(f"{path} is damaged: {part} {fault}. {_REMEDY}") from error
 
 
 def _versions() -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from treeprune.evaluation.metrics import selection_key
 from treeprune.files.locations import fingerprint
-from treeprune.runs.folder import Run, SeedResult, Spread, configuration, spread
+from treeprune.runs.folder import Run, SeedResult, Spread, configuration, criterion, spread
 from treeprune.runs.sentences import Sentence, read_sentences
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,8 @@ class Group:
 
     def best(self) -> tuple[Run, SeedResult]:
         """The best seed on validation, and the run that holds it."""
-        return max(self.members, key=lambda member: selection_key(member[1].validation))
+        by = criterion(self.runs[0].config)
+        return max(self.members, key=lambda member: selection_key(member[1].validation, by))
 
     def samples(self, count: int) -> list[Sentence]:
         """Evenly spaced test sentences, as the best seed compressed them."""
@@ -79,7 +80,9 @@ def select_with_evidence(groups: Iterable[Group]) -> tuple[Group, list[SeedResul
     if not shared:
         log.warning("warning: the candidates share no seed, so each is judged on its own seeds.")
     entries = [(group, _evidence(group, shared)) for group in candidates]
-    return max(entries, key=lambda entry: _validation_key(entry[1]))
+    criteria = {criterion(group.runs[0].config) for group in candidates}
+    by = criteria.pop() if len(criteria) == 1 else "t"
+    return max(entries, key=lambda entry: _validation_key(entry[1], by))
 
 
 def _evidence(group: Group, shared: set[int]) -> list[SeedResult]:
@@ -89,8 +92,8 @@ def _evidence(group: Group, shared: set[int]) -> list[SeedResult]:
     return [result for _, result in members if not shared or result.seed in shared]
 
 
-def _validation_key(seeds: Sequence[SeedResult]) -> tuple[bool, float]:
-    return selection_key({name: s["mean"] for name, s in spread(seeds, "validation").items()})
+def _validation_key(seeds: Sequence[SeedResult], by: str) -> tuple[bool, float]:
+    return selection_key({name: s["mean"] for name, s in spread(seeds, "validation").items()}, by)
 
 
 def _each_seed_once(runs: Iterable[Run]) -> list[tuple[Run, SeedResult]]:

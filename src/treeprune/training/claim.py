@@ -33,11 +33,11 @@ def claim_parser_folder(settings: ParserSettings, folder: Path) -> None:
 def _check(folder: Path, config: Mapping[str, Any]) -> None:
     if (folder / CONFIG).is_file():
         before, now = _identity(read_config(folder)), _identity(config)
-        # A key that a later release added is not a difference.
-        for key in [key for key in before if before[key] != now.get(key)]:
+        # `configuration` leaves out the keys that later releases added, unless they are set.
+        for key in [key for key in before | now if before.get(key) != now.get(key)]:
             raise InputError(
-                f"{folder} holds another run: its {key} is {before[key]}, not {now.get(key)}. "
-                + _ELSEWHERE
+                f"{folder} holds another run: its {key} is {before.get(key, 'unset')}, "
+                f"not {now.get(key, 'unset')}. {_ELSEWHERE}"
             )
     elif folder.is_file() or any(folder.glob("[!.]*")):
         raise InputError(f"{folder} is neither empty nor a run folder. {_ELSEWHERE}")

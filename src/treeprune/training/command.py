@@ -11,8 +11,10 @@ from hydra.types import RunMode
 from omegaconf import OmegaConf
 
 from treeprune.files.errors import InputError
+from treeprune.runs.folder import is_finished
 from treeprune.training.composing import Composer, to_settings
-from treeprune.training.settings import parse_parser_settings
+from treeprune.training.earlier_runs import missing_runs
+from treeprune.training.settings import Settings, parse_parser_settings
 
 if TYPE_CHECKING:
     from treeprune.training.jobs import Failure
@@ -69,6 +71,7 @@ def _single(composer: Composer, overrides: Sequence[str]) -> Outcome:
     from treeprune.training.run import check_run, train_run
 
     check_run(settings)
+    _train_earlier_runs(composer, settings, overrides)
     train_run(settings)
     if not is_leader(settings.trainer):
         return Outcome()
@@ -77,10 +80,21 @@ def _single(composer: Composer, overrides: Sequence[str]) -> Outcome:
     return Outcome([settings.folder])
 
 
+def _train_earlier_runs(composer: Composer, settings: Settings, overrides: Sequence[str]) -> None:
+    from treeprune.training.run import check_run, train_run
+
+    if not is_finished(settings.folder):
+        for earlier in missing_runs(composer, settings, overrides):
+            check_run(earlier)
+            train_run(earlier)
+
+
 def _sweep(composer: Composer, overrides: Sequence[str]) -> Outcome:
     from treeprune.training.jobs import launch, plan
 
     jobs = plan(composer, composer.expand(overrides))
+    for job in jobs:
+        _train_earlier_runs(composer, job.settings, job.overrides)
     failures = launch(composer, overrides, jobs)
     failed = {failure.folder for failure in failures}
     return Outcome([j.settings.folder for j in jobs if j.settings.folder not in failed], failures)

@@ -10,6 +10,7 @@ class Curve:
     seed: int
     train_losses: list[float] = field(default_factory=list)
     validations: list[dict[str, float]] = field(default_factory=list)
+    select_by: str = "t"
 
     @property
     def epochs(self) -> int:
@@ -18,7 +19,10 @@ class Curve:
     @property
     def best_epoch(self) -> int:
         """Counted from 1. Of equal epochs, the earliest."""
-        return 1 + max(range(self.epochs), key=lambda e: selection_key(self.validations[e]))
+        if self.select_by == "last":
+            return self.epochs
+        keys = [selection_key(metrics, self.select_by) for metrics in self.validations]
+        return 1 + keys.index(max(keys))
 
     def has_stalled(self, patience: int | None) -> bool:
         if patience is None or not self.epochs:

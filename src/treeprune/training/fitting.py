@@ -5,37 +5,30 @@ import multiprocessing
 import sys
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 
 from pytorch_lightning import Callback, Trainer
 
-from treeprune.corpora.corpus import Corpus, Example
-from treeprune.evaluation.metrics import corpus_metrics, selection_key
-from treeprune.evaluation.predictions import compare
-from treeprune.files.writing import write_text
-from treeprune.models.neural.network import Architecture, Network, Prediction
+from treeprune.corpora.corpus import Corpus
 from treeprune.models.neural.vocabulary import Embedding
-from treeprune.models.storage import load_model, save_model
-from treeprune.runs.folder import SeedResult, seed_folder, write_seed
 from treeprune.training.checkpoint import Checkpoint
-from treeprune.training.curves import Curve
-from treeprune.training.data import ForestDataModule
 from treeprune.training.learner import Learner
+from treeprune.training.networks import pretrained_network, stacked_network
 from treeprune.training.processes import is_leader, trainer_arguments, uses_gpu
 from treeprune.training.progress import EpochBar
 from treeprune.training.settings import Settings
+from treeprune.training.testing import finish_seed
 from treeprune.training.tracking import TRACKERS
-from treeprune.trees.brackets import format_tree
+from treeprune.training.tuning import TuningLearner
 
 log = logging.getLogger(__name__)
 
 
-def make_learner(settings: Settings, embedding: Embedding, seeds: Sequence[int]) -> Learner:
-    architecture = Architecture(settings.model.name, settings.head.name, settings.memory_size)
-    network = Network(architecture, embedding, seeds)
-    if settings.trainer.compiled:
-        network.use_compiled_cells()
-    return Learner(network, seeds, settings)
+def make_learner(
+    settings: Settings, corpus: Corpus, embedding: Embedding | None, seeds: Sequence[int]
+) -> Learner:
+    if embedding is None:
+        return TuningLearner(pretrained_network(settings, corpus, seeds[0]), seeds, settings)
+    return Learner(stacked_network(settings, embedding, seeds), seeds, settings)
 
 
 def fit(learner: Learner, corpus: Corpus, callbacks: Sequence[Callback]) -> None:
@@ -59,11 +52,8 @@ def fit(learner: Learner, corpus: Corpus, callbacks: Sequence[Callback]) -> None
             num_sanity_val_steps=0,
             inference_mode=False,
         )
-        data = ForestDataModule(
-            corpus, learner.network, batch_size=settings.batch_size, seed=settings.data_seed
-        )
         try:
-            trainer.fit(learner, datamodule=data)
+            trainer.fit(learner, datamodule=learner.data(corpus))
         except SystemExit:
             # Lightning turns Ctrl-C and SIGTERM into a silent exit, the latter with status 0.
             log.info("Stopped. Run the same command to go on after epoch %d.", learner.epochs_done)
@@ -71,9 +61,9 @@ def fit(learner: Learner, corpus: Corpus, callbacks: Sequence[Callback]) -> None
 
 
 def train_stack(
-    settings: Settings, corpus: Corpus, embedding: Embedding, seeds: Sequence[int]
+    settings: Settings, corpus: Corpus, embedding: Embedding | None, seeds: Sequence[int]
 ) -> None:
-    learner = make_learner(settings, embedding, seeds)
+    learner = make_learner(settings, corpus, embedding, seeds)
     checkpoint = Checkpoint(settings.folder, learner)
     checkpoint.restore()
     if not is_leader(settings.trainer):
@@ -88,39 +78,6 @@ def train_stack(
     with tracker.following():
         if learner.running():
             fit(learner, corpus, [checkpoint, tracker, *[EpochBar(learner)] * has_terminal])
-        for position, curve in enumerate(learner.curves):
-            model = seed_folder(settings.folder, curve.seed) / "model"
-            save_model(model, learner.best, position=position)
-            # Testing the saved model makes the figures those that its users get.
-            tracker.record_result(_test(settings.folder, load_model(model), curve, corpus.test))
+        for position in range(len(seeds)):
+            tracker.record_result(finish_seed(learner, position, corpus))
     checkpoint.path.unlink()
-
-
-def _test(run: Path, network: Network, curve: Curve, examples: Sequence[Example]) -> SeedResult:
-    predictions = network.predict([example.tree for example in examples])
-    comparisons = list(map(compare, examples, predictions))
-    validation = dict(curve.validations[curve.best_epoch - 1])
-    del validation["loss"]
-    if not selection_key(validation)[0]:
-        log.warning(
-            "warning: seed %d never kept half as much as the references. Train it for longer.",
-            curve.seed,
-        )
-    test = corpus_metrics(comparisons)
-    result = SeedResult(curve.seed, curve.best_epoch, validation, test, curve.history())
-    trees = "".join(map(_pruned_tree_line, examples, predictions))
-    write_text(seed_folder(run, curve.seed) / "predictions.ptb", trees)
-    rows = (
-        {
-            "id": example.id,
-            "compression": " ".join(comparison.output),
-            "compression_at_gold_length": " ".join(comparison.output_at_gold_length or ()),
-        }
-        for example, comparison in zip(examples, comparisons, strict=True)
-    )
-    write_seed(run, result, rows)
-    return result
-
-
-def _pruned_tree_line(example: Example, prediction: Prediction) -> str:
-    return format_tree(example.tree.pruned(prediction.keep).with_words(prediction.words)) + "\n"

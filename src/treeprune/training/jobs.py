@@ -27,7 +27,7 @@ from treeprune.runs.folder import CONFIG, FAILURE, is_finished, read_failure, wr
 from treeprune.training.claim import check_data, write_config
 from treeprune.training.composing import Composer, quoted, to_settings
 from treeprune.training.processes import uses_gpu, world_size
-from treeprune.training.run import check_run, train_run
+from treeprune.training.run import check_run, read_corpus, train_run
 from treeprune.training.settings import Settings
 from treeprune.training.tracking import TRACKERS
 
@@ -77,8 +77,7 @@ def launch(composer: Composer, overrides: Sequence[str], jobs: Sequence[Job]) ->
     # Reading each corpus here finds bad data before any job starts, and fills the cache once.
     read = cache(load_corpus)
     for settings in (job.settings for job in jobs):
-        corpus = read(settings.source(), annotator=settings.annotator, parser=settings.parser)
-        check_data(settings.folder, corpus)
+        check_data(settings.folder, read_corpus(settings, read))
     waiting = [job for job in jobs if not is_finished(job.settings.folder)]
     if len(waiting) < len(jobs):
         log.info("%d of %d runs are finished already.", len(jobs) - len(waiting), len(jobs))

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -12,23 +12,24 @@ from pytorch_lightning import LightningModule
 from torch import Tensor
 from torch.func import functional_call
 
+from treeprune.corpora.corpus import Corpus
 from treeprune.evaluation.metrics import Comparison, corpus_metrics
 from treeprune.evaluation.predictions import compare
 from treeprune.files.errors import TreepruneError
-from treeprune.models.neural.network import Network
+from treeprune.models.neural.scorer import Scorer
 from treeprune.training.curves import Curve
-from treeprune.training.data import LabelledBatch
+from treeprune.training.data import ForestDataModule, LabelledBatch
 from treeprune.training.graphs import StepGraphs
 from treeprune.training.settings import Settings
 
 
 class Learner(LightningModule):
-    def __init__(self, network: Network, seeds: Sequence[int], settings: Settings) -> None:
+    def __init__(self, network: Scorer, seeds: Sequence[int], settings: Settings) -> None:
         super().__init__()
         self.settings = settings
         self.network = network
         self.best = copy.deepcopy(network).requires_grad_(False)
-        self.curves = [Curve(seed) for seed in seeds]
+        self.curves = [Curve(seed, select_by=settings.select_by) for seed in seeds]
         self.resumed_moments: dict[int, dict[str, Tensor]] = {}
         """Adam's state by parameter, if the run goes on from a checkpoint."""
         self.automatic_optimization = not settings.trainer.cuda_graphs
@@ -45,15 +46,21 @@ class Learner(LightningModule):
         patience = self.settings.patience
         return [n for n, curve in enumerate(self.curves) if not curve.has_stalled(patience)]
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
+    def data(self, corpus: Corpus) -> ForestDataModule:
+        return ForestDataModule(corpus, self.network, self.settings)
+
+    def new_optimizer(self) -> torch.optim.Optimizer:
         # Adam works element by element, so stacked seeds don't affect one another.
-        optimizer = torch.optim.Adam(
+        return torch.optim.Adam(
             self.network.parameters(),
             lr=self.settings.optimizer.learning_rate,
             weight_decay=self.settings.optimizer.weight_decay,
             fused=True,
             capturable=self.settings.trainer.cuda_graphs,
         )
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        optimizer = self.new_optimizer()
         optimizer.load_state_dict(optimizer.state_dict() | {"state": self.resumed_moments})
         return optimizer
 
@@ -72,7 +79,7 @@ class Learner(LightningModule):
         if self._graphs:
             self._train_loss += self._graphs.run(batch, lambda: self._whole_step(batch))
             return None
-        losses = self._mean_losses(batch, self._dropout_mask(batch, batch_idx))
+        losses = self._mean_losses(batch, batch_idx)
         self._train_loss += losses.detach()
         # DDP averages the processes' gradients, and these parts of one batch must add up.
         return losses.sum() * self.trainer.world_size
@@ -89,10 +96,13 @@ class Learner(LightningModule):
         if not batch.examples:
             return
         outputs = self._outputs(batch)
-        self._validation_loss += self._losses(batch, outputs).sum(dim=1)
-        predictions = self.network.read(batch.inputs, outputs)
-        for comparisons, seed in zip(self._comparisons, predictions, strict=True):
-            comparisons += map(compare, batch.examples, seed)
+        self._validation_loss += self.network.losses(batch.inputs, outputs, batch.keep).sum(dim=1)
+        for comparisons, own in zip(self._comparisons, self._compare(batch, outputs), strict=True):
+            comparisons += own
+
+    def _compare(self, batch: LabelledBatch, outputs: Tensor) -> Iterator[Iterator[Comparison]]:
+        for predictions in self.network.read(batch.inputs, outputs):
+            yield map(compare, batch.examples, predictions)
 
     def _gather(self) -> None:
         """Pool the processes' parts, so that all see each sentence once and decide alike."""
@@ -120,33 +130,33 @@ class Learner(LightningModule):
             curve.train_losses.append(train_loss)
             curve.validations.append({"loss": loss} | corpus_metrics(comparisons))
             if curve.best_epoch == curve.epochs:
-                for best, now in zip(
-                    self.best.parameters(), self.network.parameters(), strict=True
-                ):
-                    best[position] = now[position].detach()
+                self._remember(position)
         self.trainer.should_stop = not self.running()
 
-    def _outputs(self, batch: LabelledBatch, dropout_mask: Tensor | None = None) -> Tensor:
-        """Run the seeds that have not stopped."""
+    def _remember(self, position: int) -> None:
+        for best, now in zip(self.best.parameters(), self.network.parameters(), strict=True):
+            best.data[position] = now.data[position]
+
+    def _outputs(self, batch: LabelledBatch, step: int | None = None) -> Tensor:
+        """Run the seeds that have not stopped; in a training step, with dropout."""
+        mask = None if step is None else self._dropout_mask(batch, step)
         weights: dict[str, Tensor] = dict(self.network.named_parameters())
         if len(self._running) < len(self.curves):
             weights = {name: w.index_select(0, self._running_index) for name, w in weights.items()}
-        outputs: Tensor = functional_call(self.network, weights, (batch.inputs, dropout_mask))
+        outputs: Tensor = functional_call(self.network, weights, (batch.inputs, mask))
         return outputs
 
-    def _mean_losses(self, batch: LabelledBatch, dropout_mask: Tensor | None = None) -> Tensor:
-        return self._losses(batch, self._outputs(batch, dropout_mask)).sum(dim=1) * batch.weight
-
-    def _losses(self, batch: LabelledBatch, outputs: Tensor) -> Tensor:
-        dictionary = self.network.word_vectors
-        return self.network.head.losses(outputs, batch.inputs.words, batch.keep, dictionary)
+    def _mean_losses(self, batch: LabelledBatch, step: int | None = None) -> Tensor:
+        losses = self.network.losses(batch.inputs, self._outputs(batch, step), batch.keep)
+        return losses.sum(dim=1) * batch.weight
 
     def _dropout_mask(self, batch: LabelledBatch, step: int) -> Tensor | None:
         """Drawn from the seed, epoch and step alone, so stacking and resuming don't change it."""
         rate = self.settings.model.dropout
         if not rate:
             return None
-        shape = (len(batch.keep), self.network.encoder.state_size)
+        encoder: Any = self.network.encoder
+        shape = (len(batch.keep), encoder.state_size)
         keys = [
             (self.curves[n].seed, self.epochs_done, step, self.global_rank) for n in self._running
         ]

@@ -20,12 +20,13 @@ from treeprune.files.weights import pack_weights, read_weights
 from treeprune.files.writing import write_bytes, write_json
 from treeprune.parsing.chart import labelled_spans
 from treeprune.parsing.network import new_parser, score_spans, span_indices
-from treeprune.parsing.parser import Parser, batches_by_length
+from treeprune.parsing.parser import Parser
 from treeprune.parsing.storage import ParserConfig, load_parser, save_parser
 from treeprune.parsing.treebanks import read_treebank, with_whole_hyphenated_words
 from treeprune.training.checkpoint import adam_tensors, take_adam_state
 from treeprune.training.claim import claim_parser_folder
 from treeprune.training.settings import ParserSettings
+from treeprune.trees.batching import batches_by_length
 from treeprune.trees.tokens import plain_forms
 from treeprune.trees.tree import Tree
 

@@ -1,16 +1,19 @@
 """One run, from settings to a finished folder."""
 
 import logging
+from collections.abc import Callable
 from functools import partial
 from statistics import fmean
 
 from treeprune.corpora.corpus import Corpus
 from treeprune.corpora.loading import load_corpus
+from treeprune.corpora.mixing import mix, named_source
 from treeprune.evaluation.baselines import trivial_baselines
+from treeprune.files.errors import unknown_name
 from treeprune.models.neural.encoders import ENCODERS
 from treeprune.models.neural.heads import HEADS
-from treeprune.models.neural.vocabulary import UNKNOWN, Embedding, Vocabulary
-from treeprune.models.neural.word2vec import word2vec_embedding
+from treeprune.models.neural.vocabulary import UNKNOWN, Embedding
+from treeprune.models.storage import locate_model
 from treeprune.runs.folder import (
     METRICS,
     CorpusFacts,
@@ -22,32 +25,39 @@ from treeprune.runs.folder import (
 )
 from treeprune.training.claim import check_folder, claimed
 from treeprune.training.fitting import train_stack
+from treeprune.training.model_settings import MODEL_SETTINGS
+from treeprune.training.networks import make_embedding
 from treeprune.training.processes import check_hardware, is_leader, on_each_device
-from treeprune.training.settings import Settings
+from treeprune.training.settings import FROM_PARSER, Settings
 
 log = logging.getLogger(__name__)
 
 
 def check_run(settings: Settings) -> None:
     """Raise for any mistake that shows without reading the corpus."""
-    ENCODERS[settings.model.name]
+    if settings.model.name not in (models := {*ENCODERS, *MODEL_SETTINGS}):
+        raise unknown_name("model", settings.model.name, models)
     HEADS[settings.head.name]
     check_folder(settings)
 
 
-def read_corpus(settings: Settings) -> Corpus:
-    return load_corpus(settings.source(), annotator=settings.annotator, parser=settings.parser)
-
-
-def make_embedding(settings: Settings, corpus: Corpus) -> Embedding:
-    options = settings.embedding.model_dump(exclude={"name"})
-    trees = [example.tree for example in corpus.train]
-    return word2vec_embedding(trees, seed=settings.data_seed, **options)
+def read_corpus(settings: Settings, load: Callable[..., Corpus] = load_corpus) -> Corpus:
+    source, parser = settings.source(), settings.parser
+    if parser == "auto" and not settings.model.needs_trees:
+        parser = "none"
+    corpus = load(source, annotator=settings.annotator, parser=parser)
+    others = [
+        load(other, annotator=annotator, parser=parser)
+        for other, annotator in map(named_source, settings.also_train_on)
+    ]
+    return mix(corpus, others) if others or source.repeats_sentences else corpus
 
 
 def train_run(settings: Settings) -> None:
     """Train whatever the run's folder still lacks."""
     check_hardware(settings.trainer)
+    if settings.start_from not in (None, FROM_PARSER) and not is_finished(settings.folder):
+        locate_model(str(settings.start_from))
     corpus, folder = read_corpus(settings), settings.folder
     if not is_leader(settings.trainer):
         _train_stacks(settings, corpus, make_embedding(settings, corpus))
@@ -69,28 +79,34 @@ def train_run(settings: Settings) -> None:
         write_summary(
             folder,
             seeds=[read_seed(folder, seed) for seed in settings.seed_range],
-            corpus=_facts(corpus, embedding.vocabulary),
+            corpus=_facts(corpus, embedding),
             data_checksum=corpus.checksum,
             parser=corpus.parser,
             baselines=trivial_baselines(corpus),
+            select_by=settings.select_by,
         )
 
 
-def _train_stacks(settings: Settings, corpus: Corpus, embedding: Embedding) -> None:
+def _train_stacks(settings: Settings, corpus: Corpus, embedding: Embedding | None) -> None:
     seeds = settings.seed_range
-    size = (settings.trainer.stack or len(seeds)) if ENCODERS[settings.model.name].stacks else 1
+    stacks = embedding is not None and ENCODERS[settings.model.name].stacks
+    size = (settings.trainer.stack or len(seeds)) if stacks else 1
     for stack in [seeds[start : start + size] for start in range(0, len(seeds), size)]:
         if not all((seed_folder(settings.folder, seed) / METRICS).exists() for seed in stack):
             train_stack(settings, corpus, embedding, stack)
 
 
-def _facts(corpus: Corpus, vocabulary: Vocabulary) -> CorpusFacts:
+def _facts(corpus: Corpus, embedding: Embedding | None) -> CorpusFacts:
+    sentences = {split: len(getattr(corpus, split)) for split in ("train", "validation", "test")}
+    if embedding is None:
+        return CorpusFacts(corpus.title, sentences, 0, 0, 0, 0.0)
+    vocabulary = embedding.vocabulary
     test_words = vocabulary.number_words(word for row in corpus.test for word in row.source)
     return CorpusFacts(
         title=corpus.title,
-        sentences={split: len(getattr(corpus, split)) for split in ("train", "validation", "test")},
+        sentences=sentences,
         tags=len(vocabulary.tags),
         words=len(vocabulary.words),
-        vector_size=len(vocabulary.tags),
+        vector_size=embedding.word_vectors.shape[1],
         unknown_word_share=100 * fmean(word == UNKNOWN for word in test_words),
     )

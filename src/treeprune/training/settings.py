@@ -2,43 +2,36 @@
 
 import dataclasses
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import Field, SerializeAsAny, TypeAdapter, ValidationError, field_validator
 
-from treeprune.corpora.sources import CORPORA, Source
+from treeprune.corpora.mixing import named_source
+from treeprune.corpora.sources import CORPORA, Custom, Source
 from treeprune.files.errors import InputError, unknown_name
 from treeprune.files.locations import fingerprint
 from treeprune.runs.folder import configuration
+from treeprune.training.model_settings import (
+    EMBEDDING_SETTINGS,
+    MODEL_SETTINGS,
+    Count,
+    EmbeddingSettings,
+    ModelSettings,
+    Positive,
+    PretrainedSettings,
+    Section,
+    VectorFileSettings,
+)
 
-Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
-Positive = Annotated[float, Field(gt=0)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
-
-
-class ModelSettings(Section):
-    name: str
-    dropout: Annotated[float, Field(ge=0, lt=1)]
+Rate = Annotated[float, Field(gt=1, le=100)]
+FROM_PARSER = "parser"
 
 
 class HeadSettings(Section):
     name: str
-
-
-class EmbeddingSettings(Section):
-    name: Literal["word2vec"]
-    epochs: Count
-    window: Count
-    negative: Count
-    min_count: Count
-    skip_gram: bool
-    norm: Positive
 
 
 class OptimizerSettings(Section):
@@ -79,9 +72,9 @@ class Settings(Section):
     corpus: dict[str, Any]
     annotator: Count
     parser: str
-    model: ModelSettings
+    model: SerializeAsAny[ModelSettings]
     head: HeadSettings
-    embedding: EmbeddingSettings
+    embedding: SerializeAsAny[EmbeddingSettings]
     memory_size: Count
     seed: Seed
     seeds: Count
@@ -92,6 +85,34 @@ class Settings(Section):
     trainer: TrainerSettings
     logger: LoggerSettings
     output_dir: str | None
+    also_train_on: list[str] = Field(default_factory=list)
+    start_from: str | None = None
+    epoch_size: Count | None = None
+    select_by: Literal["t", "f1", "f1_at_gold_length", "accuracy", "last"] = "t"
+    target_rate: Rate | list[Rate] | Literal["gold", "best_f1"] | None = None
+    label: str | None = None
+
+    @field_validator("model", mode="before")
+    @classmethod
+    def _own_model_keys(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return MODEL_SETTINGS.get(str(value.get("name")), ModelSettings).model_validate(value)
+
+    @field_validator("embedding", mode="before")
+    @classmethod
+    def _own_embedding_keys(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        if (name := str(value.get("name"))) not in EMBEDDING_SETTINGS:
+            raise unknown_name("embedding", name, EMBEDDING_SETTINGS)
+        return EMBEDDING_SETTINGS[name].model_validate(value)
+
+    @property
+    def target(self) -> float | str | None:
+        """target_rate, for this run's annotator."""
+        rate = self.target_rate
+        return rate[self.annotator - 1] if isinstance(rate, list) else rate
 
     @property
     def seed_range(self) -> range:
@@ -130,9 +151,17 @@ def parse_settings(config: Mapping[str, Any]) -> Settings:
     config = dict(config)
     if config.get("output_dir") is not None:
         config["output_dir"] = _absolute(config["output_dir"])
-    if isinstance(corpus := config.get("corpus"), dict):
-        paths = [key for key, value in corpus.items() if key.endswith("path") and value is not None]
-        config["corpus"] = corpus | {key: _absolute(corpus[key]) for key in paths}
+    for group in ("corpus", "embedding"):
+        if isinstance(keys := config.get(group), dict):
+            paths = [key for key in keys if key.endswith("path") and keys[key] is not None]
+            config[group] = keys | {key: _absolute(keys[key]) for key in paths}
+    if config.get("start_from") not in (None, FROM_PARSER, "packaged"):
+        config["start_from"] = _absolute(config["start_from"])
+    if isinstance(names := config.get("also_train_on"), str | list):
+        names = [names] if isinstance(names, str) else map(str, names)
+        config["also_train_on"] = [_corpus_or_path(name) for name in names]
+    if config.get("label") is not None:
+        config["label"] = str(config["label"])
     if "parser_training" in config:
         raise InputError("A parser is trained alone. Leave out -m.")
     try:
@@ -140,12 +169,32 @@ def parse_settings(config: Mapping[str, Any]) -> Settings:
     except ValidationError as error:
         raise _explain(error) from error
     settings.source()
-    trainer = settings.trainer
-    if trainer.cuda_graphs and (
-        settings.model.dropout or (trainer.devices, trainer.num_nodes) != (1, 1)
-    ):
-        raise InputError("trainer.cuda_graphs=true needs one device and model.dropout=0.")
+    for fault in _contradictions(settings):
+        raise InputError(fault)
     return settings
+
+
+def _contradictions(settings: Settings) -> Iterator[str]:
+    model, trainer, rate = settings.model, settings.trainer, settings.target_rate
+    is_pretrained = isinstance(model, PretrainedSettings)
+    if trainer.cuda_graphs and (model.dropout or (trainer.devices, trainer.num_nodes) != (1, 1)):
+        yield "trainer.cuda_graphs=true needs one device and model.dropout=0."
+    if is_pretrained and (trainer.cuda_graphs or settings.head.name != "binary"):
+        yield "model=pretrained needs head=binary and trainer.cuda_graphs=false."
+    if settings.start_from == FROM_PARSER and not is_pretrained:
+        yield f"start_from={FROM_PARSER} needs model=pretrained."
+    if settings.parser == "none" and model.needs_trees:
+        yield f"This {model.name} model reads trees, so parser=none is impossible."
+    if rate is not None and settings.head.name != "binary":
+        yield "target_rate needs head=binary, since only that has a threshold."
+    if isinstance(rate, list) and len(rate) < settings.annotator:
+        yield f"target_rate={rate} has no rate for annotator {settings.annotator}."
+    if isinstance(settings.embedding, VectorFileSettings) and not settings.embedding.path:
+        yield "embedding=file needs a path. Pass embedding.path=FILE."
+
+
+def _corpus_or_path(name: str) -> str:
+    return _absolute(name) if isinstance(named_source(name)[0], Custom) else name
 
 
 def parse_parser_settings(section: Any) -> ParserSettings:
@@ -166,6 +215,11 @@ def _explain(error: ValidationError, *section: str) -> InputError:
         return cause
     # The place of a fault in a union ends with the name of a type.
     key = ".".join([*section, *map(str, fault["loc"])][:2])
+    if key.startswith("target_rate"):
+        return InputError(
+            f"target_rate={fault['input']} is impossible: give a percentage such as 70, a list of "
+            "one for each annotator, gold or best_f1."
+        )
     if fault["type"] == "extra_forbidden":
         return InputError(f'Unknown key "{key}". `treeprune train --help` lists the keys.')
     if fault["type"] in ("model_type", "dict_type"):

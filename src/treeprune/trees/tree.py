@@ -82,6 +82,12 @@ class Tree:
         return {node: span for node, span in enumerate(self.spans()) if node not in others}
 
 
+def flat_tree(words: Sequence[str]) -> Tree:
+    """For a sentence that is not parsed: every word has the tag X, right under the root."""
+    labels = ("ROOT", *(label for word in words for label in ("X", word)))
+    return Tree(labels, (-1, *(n for tag in range(1, len(labels), 2) for n in (0, tag))))
+
+
 def join_trees(trees: Sequence[Tree]) -> Tree:
     """Set several trees' branches side by side under the first one's root."""
     labels, parents = [trees[0].labels[0]], [-1]

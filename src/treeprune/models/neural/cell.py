@@ -30,7 +30,7 @@ def lstm_step(gates: Tensor, parent_memory: Tensor) -> tuple[Tensor, Tensor]:
 def unfold(forest: Forest, inputs: Tensor, w: Tensor, u: Tensor, b: Tensor) -> Tensor:
     """Run the cell from the roots down, and return [h; c] at each word: [seeds, words, 2 * memory].
 
-    inputs is [distinct labels, size]; w is [seeds, size, 4 * memory];
+    inputs is [distinct labels, size], or a stack of such; w is [seeds, size, 4 * memory];
     u is [seeds, memory, 4 * memory]; b is [seeds, 4 * memory].
     """
     levels = forest.levels()
@@ -64,7 +64,7 @@ class Cell(nn.Module):
 
     def forward(self, forest: Forest, inputs: Tensor) -> Tensor:
         on_cpu_in_float32 = self.u.is_cpu and self.u.dtype == torch.float32
-        if self.compiled and on_cpu_in_float32 and not inputs.requires_grad:
+        if self.compiled and on_cpu_in_float32 and inputs.ndim == 2 and not inputs.requires_grad:
             # Imported here so that only training pays for loading numba.
             from treeprune.models.neural.compiled.unfolding import unfold_compiled
 

@@ -9,27 +9,31 @@ from torch import Generator, Tensor, nn
 from treeprune.files.registry import Registry
 from treeprune.models.neural.cell import Cell
 from treeprune.models.neural.forest import Forest, Paths, plant
+from treeprune.models.neural.siblings import SiblingCell, sibling_paths
+from treeprune.models.neural.two_way import TwoWayPass, WholeForest, plant_whole
 from treeprune.models.neural.vocabulary import Vocabulary
 from treeprune.trees.tree import Tree
 
 
 class Encoder(nn.Module):
-    """Every parameter has a leading seed axis."""
+    """Every parameter has a leading seed axis. A model's own config keys arrive as keywords."""
 
     stacks: ClassVar[bool] = True
     """False for an encoder that takes only one seed at a time."""
 
-    def __init__(self, seeds: Sequence[Generator], vocabulary: Vocabulary, memory_size: int):
+    def __init__(self, seeds: Sequence[Generator], vector_size: int, memory_size: int):
         super().__init__()
-        self.vocabulary = vocabulary
         self.state_size = 2 * memory_size
 
-    def forests(self, trees: Sequence[Tree]) -> tuple[Forest, ...]:
+    def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
         """Prepare a batch. Training does this once, not once an epoch."""
         raise NotImplementedError
 
     def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
-        """Return [seeds, words, state_size], given the tables of tag and word vectors."""
+        """Return [seeds, words, state_size], given the tables of tag and word vectors.
+
+        The tables are [rows, vector_size] or, where they are learned, [seeds, rows, vector_size].
+        """
         raise NotImplementedError
 
 
@@ -42,33 +46,74 @@ def _chain(labels: Sequence[int], *, backwards: bool = False) -> Paths:
     return Paths(labels[::step], range(-1, len(labels) - 1), range(len(labels))[::step])
 
 
+def _symbols(tree: Tree, vocabulary: Vocabulary) -> list[int]:
+    """A number for each node. Words are numbered after the tags."""
+    first_word = 1 + len(vocabulary.tags)
+    symbols = vocabulary.number_tags(tree.labels)
+    for leaf, word in zip(tree.leaves(), vocabulary.number_words(tree.words()), strict=True):
+        symbols[leaf] = first_word + word
+    return symbols
+
+
+def _vectors(symbols: Tensor, tags: Tensor, words: Tensor) -> Tensor:
+    first_word = tags.shape[-2]
+    return torch.where(
+        symbols[:, None] < first_word,
+        tags.index_select(-2, symbols.clamp(max=first_word - 1)),
+        words.index_select(-2, (symbols - first_word).clamp(min=0)),
+    )
+
+
 @ENCODERS.register("td_tree_lstm")
 class TopDownTreeLSTM(Encoder):
     """Bacciu and Bruno (2018): a word's state is that of an LSTM run from the root down to it."""
 
-    def __init__(self, seeds: Sequence[Generator], vocabulary: Vocabulary, memory_size: int):
-        super().__init__(seeds, vocabulary, memory_size)
-        self.cell = Cell(seeds, len(vocabulary.tags), memory_size)
+    def __init__(self, seeds: Sequence[Generator], vector_size: int, memory_size: int):
+        super().__init__(seeds, vector_size, memory_size)
+        self.cell = Cell(seeds, vector_size, memory_size)
 
-    def forests(self, trees: Sequence[Tree]) -> tuple[Forest, ...]:
-        return (plant(map(self._paths, trees)),)
-
-    def _paths(self, tree: Tree) -> Paths:
-        # Words are numbered after the tags.
-        first_word = 1 + len(self.vocabulary.tags)
-        labels, leaves = self.vocabulary.number_tags(tree.labels), tree.leaves()
-        for leaf, word in zip(leaves, self.vocabulary.number_words(tree.words()), strict=True):
-            labels[leaf] = first_word + word
-        return Paths(labels, tree.parents, leaves)
+    def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
+        return (plant(Paths(_symbols(t, vocabulary), t.parents, t.leaves()) for t in trees),)
 
     def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
-        labels = forests[0].distinct_labels
-        inputs = torch.where(
-            labels[:, None] < len(tags),
-            tags[labels.clamp(max=len(tags) - 1)],
-            words[(labels - len(tags)).clamp(min=0)],
-        )
+        states: Tensor = self.cell(forests[0], _vectors(forests[0].distinct_labels, tags, words))
+        return states
+
+
+@ENCODERS.register("parent_sibling")
+class ParentSibling(Encoder):
+    """A node's state follows from its parent's and its preceding sibling's."""
+
+    def __init__(self, seeds: Sequence[Generator], vector_size: int, memory_size: int):
+        super().__init__(seeds, vector_size, memory_size)
+        self.cell = SiblingCell(seeds, vector_size, memory_size)
+
+    def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
+        return (plant(sibling_paths(tree, _symbols(tree, vocabulary)) for tree in trees),)
+
+    def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
+        inputs = _vectors(forests[0].distinct_labels // 2, tags, words)
         states: Tensor = self.cell(forests[0], inputs)
+        return states
+
+
+@ENCODERS.register("bidirectional")
+class Bidirectional(Encoder):
+    """An upward Child-Sum pass, whose states the top-down pass reads beside the labels."""
+
+    def __init__(
+        self, seeds: Sequence[Generator], vector_size: int, memory_size: int, **options: bool
+    ):
+        super().__init__(seeds, vector_size, memory_size)
+        self.passes = TwoWayPass(seeds, vector_size, memory_size, **options)
+
+    def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
+        return (plant_whole(trees, [n for tree in trees for n in _symbols(tree, vocabulary)]),)
+
+    def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
+        (forest,) = forests
+        assert isinstance(forest, WholeForest)
+        states: Tensor = self.passes(forest, _vectors(forest.symbols, tags, words))
         return states
 
 
@@ -76,15 +121,15 @@ class TopDownTreeLSTM(Encoder):
 class LSTM(Encoder):
     """The paper's sequence baseline: left to right, over the word vectors alone."""
 
-    def __init__(self, seeds: Sequence[Generator], vocabulary: Vocabulary, memory_size: int):
-        super().__init__(seeds, vocabulary, memory_size)
-        self.cell = Cell(seeds, len(vocabulary.tags), memory_size)
+    def __init__(self, seeds: Sequence[Generator], vector_size: int, memory_size: int):
+        super().__init__(seeds, vector_size, memory_size)
+        self.cell = Cell(seeds, vector_size, memory_size)
 
-    def forests(self, trees: Sequence[Tree]) -> tuple[Forest, ...]:
-        return (plant(_chain(self.vocabulary.number_words(tree.words())) for tree in trees),)
+    def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
+        return (plant(_chain(vocabulary.number_words(tree.words())) for tree in trees),)
 
     def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
-        states: Tensor = self.cell(forests[0], words[forests[0].distinct_labels])
+        states: Tensor = self.cell(forests[0], words.index_select(-2, forests[0].distinct_labels))
         return states
 
 
@@ -92,28 +137,32 @@ class LSTM(Encoder):
 class BiLSTM(Encoder):
     """The fair baseline: words and parts of speech, with half the units in each direction."""
 
-    def __init__(self, seeds: Sequence[Generator], vocabulary: Vocabulary, memory_size: int):
-        super().__init__(seeds, vocabulary, memory_size)
+    def __init__(self, seeds: Sequence[Generator], vector_size: int, memory_size: int):
+        super().__init__(seeds, vector_size, memory_size)
         units = (memory_size + 1) // 2
-        self.cells = nn.ModuleList(Cell(seeds, 2 * len(vocabulary.tags), units) for _ in range(2))
+        self.cells = nn.ModuleList(Cell(seeds, 2 * vector_size, units) for _ in range(2))
         self.state_size = 4 * units
 
-    def forests(self, trees: Sequence[Tree]) -> tuple[Forest, ...]:
-        sentences = [self._labels(tree) for tree in trees]
+    def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
+        sentences = [self._labels(tree, vocabulary) for tree in trees]
         return tuple(
             plant(_chain(labels, backwards=backwards) for labels in sentences)
             for backwards in (False, True)
         )
 
-    def _labels(self, tree: Tree) -> list[int]:
+    def _labels(self, tree: Tree, vocabulary: Vocabulary) -> list[int]:
         """Number each pair of a word and its tag."""
-        words = self.vocabulary.number_words(tree.words())
-        tags = self.vocabulary.number_tags(tree.word_tags())
-        tag_count = 1 + len(self.vocabulary.tags)
+        words = vocabulary.number_words(tree.words())
+        tags = vocabulary.number_tags(tree.word_tags())
+        tag_count = 1 + len(vocabulary.tags)
         return [word * tag_count + tag for word, tag in zip(words, tags, strict=True)]
 
     def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
-        labels = forests[0].distinct_labels
-        inputs = torch.cat([words[labels // len(tags)], tags[labels % len(tags)]], dim=1)
+        labels, tag_count = forests[0].distinct_labels, tags.shape[-2]
+        parts = (
+            words.index_select(-2, labels // tag_count),
+            tags.index_select(-2, labels % tag_count),
+        )
+        inputs = torch.cat(torch.broadcast_tensors(*parts), dim=-1)  # type: ignore[no-untyped-call]
         directions = zip(self.cells, forests, strict=True)
         return torch.cat([cell(forest, inputs) for cell, forest in directions], dim=-1)

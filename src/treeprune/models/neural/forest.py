@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 import torch
@@ -41,7 +42,7 @@ class Forest:
         bounds = zip(pairwise(self.node_starts), pairwise(self.branch_starts), strict=True)
         return [(slice(*nodes), slice(*branches)) for nodes, branches in bounds]
 
-    def to(self, device: torch.device) -> "Forest":
+    def to(self, device: torch.device) -> Self:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         moved = {name: v.to(device) for name, v in values.items() if isinstance(v, Tensor)}
         return replace(self, **moved)  # type: ignore[arg-type]

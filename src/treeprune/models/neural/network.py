@@ -1,16 +1,19 @@
 """An encoder and a head, for one seed or a stack of them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from treeprune.models.neural.cell import Cell
+from treeprune.models.neural.embeddings import ngram_means
 from treeprune.models.neural.encoders import ENCODERS
 from treeprune.models.neural.forest import Forest
 from treeprune.models.neural.heads import DROPPED, HEADS
+from treeprune.models.neural.scorer import Hint, Prediction, Scorer
 from treeprune.models.neural.vocabulary import UNKNOWN, Embedding
 from treeprune.trees.tree import Tree
 
@@ -20,6 +23,10 @@ class Architecture:
     encoder: str
     head: str
     memory_size: int
+    options: dict[str, Any] = field(default_factory=dict)
+    """The encoder's own."""
+    tune_words: bool = False
+    learn_tags: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,25 +35,18 @@ class Batch:
     forests: tuple[Forest, ...]
     words: Tensor
     """[words]: the numbers of all the trees' words, in order."""
+    spelt: Tensor | None = None
+    """[unknown words, width]: FastText's vectors, which follow the known words' in the table."""
 
     def to(self, device: torch.device) -> "Batch":
         forests = tuple(forest.to(device) for forest in self.forests)
         return replace(self, forests=forests, words=self.words.to(device))
 
 
-@dataclass(frozen=True, slots=True)
-class Prediction:
-    """One seed's answer for one sentence."""
-
-    probabilities: list[float]
-    keep: list[bool]
-    words: list[str]
-    """The kept words. The vectorial head may put another dictionary word in a word's place."""
-
-
-class Network(nn.Module):
+class Network(Scorer):
     tag_vectors: Tensor
     word_vectors: Tensor
+    ngram_vectors: Tensor | None
 
     def __init__(
         self, architecture: Architecture, embedding: Embedding, seeds: Sequence[int]
@@ -54,33 +54,56 @@ class Network(nn.Module):
         super().__init__()
         self.architecture = architecture
         self.vocabulary = embedding.vocabulary
-        size = len(self.vocabulary.tags)
+        size = embedding.word_vectors.shape[1]
         generators = [torch.Generator().manual_seed(seed) for seed in seeds]
         encoder = ENCODERS[architecture.encoder]
-        self.encoder = encoder(generators, self.vocabulary, architecture.memory_size)
+        self.encoder = encoder(generators, size, architecture.memory_size, **architecture.options)
         self.head = HEADS[architecture.head](generators, self.encoder.state_size, size)
         # An unknown tag is all zeros.
-        self.register_buffer("tag_vectors", torch.eye(1 + size)[:, 1:].clone(), persistent=False)
+        tags = torch.eye(1 + len(self.vocabulary.tags), 1 + size)[:, 1:].clone()
+        self.register_buffer("tag_vectors", tags, persistent=False)
         self.register_buffer("word_vectors", embedding.word_vectors.clone())
+        self.register_buffer("ngram_vectors", embedding.ngram_vectors)
+        # Each seed learns its own change to the tables that the seeds share.
+        self.tag_changes = _zeros(seeds, tags) if architecture.learn_tags else None
+        self.word_changes = _zeros(seeds, self.word_vectors) if architecture.tune_words else None
+
+    def embedding(self) -> Embedding:
+        return Embedding(self.vocabulary, self.word_vectors, self.ngram_vectors)
 
     def use_compiled_cells(self) -> None:
         for module in self.modules():
             if isinstance(module, Cell):
                 module.compiled = True
 
-    def batch(self, trees: Sequence[Tree]) -> Batch:
-        words = self.vocabulary.number_words(word for tree in trees for word in tree.words())
-        batch = Batch(trees, self.encoder.forests(trees), torch.tensor(words))
-        return batch.to(self.word_vectors.device)
+    def batch(self, trees: Sequence[Tree], hints: Sequence[Hint] | None = None) -> Batch:
+        vocabulary, words = self.vocabulary, [word for tree in trees for word in tree.words()]
+        numbers, spelt = torch.tensor(vocabulary.number_words(words)), None
+        if self.ngram_vectors is not None and (unknown := vocabulary.unknown(words)):
+            spelt = ngram_means(unknown, self.ngram_vectors) * self.word_vectors[UNKNOWN].norm()
+            vocabulary = replace(vocabulary, words=vocabulary.words + unknown)
+        return Batch(trees, self.encoder.forests(trees, vocabulary), numbers, spelt).to(self.device)
 
     def forward(self, batch: Batch, dropout_mask: Tensor | None = None) -> Tensor:
         """Return the head's outputs, [seeds, words, output size]."""
-        states = self.encoder(batch.forests, self.tag_vectors, self.word_vectors)
+        tags, words = self.tag_vectors, self.word_vectors
+        if self.tag_changes is not None:
+            tags = tags + self.tag_changes
+        if self.word_changes is not None:
+            words = words + self.word_changes
+        if batch.spelt is not None:
+            words = torch.cat([words, batch.spelt.expand(*words.shape[:-2], -1, -1)], dim=-2)
+        states = self.encoder(batch.forests, tags, words)
         outputs: Tensor = self.head(states if dropout_mask is None else states * dropout_mask)
         return outputs
 
+    def losses(self, batch: Batch, outputs: Tensor, keep: Tensor) -> Tensor:
+        return self.head.losses(outputs, batch.words, keep, self.word_vectors)
+
+    def shift(self, logits: float, position: int = 0) -> None:
+        self.head.bias.data[position] += logits
+
     def read(self, batch: Batch, outputs: Tensor) -> Iterator[list[Prediction]]:
-        """Turn outputs into each seed's predictions for the batch's sentences."""
         sources = [tree.words() for tree in batch.trees]
         spans = [slice(*ends) for ends in pairwise(accumulate(map(len, sources), initial=0))]
         probabilities = self.head.probabilities(outputs, batch.words, self.word_vectors)
@@ -101,11 +124,6 @@ class Network(nn.Module):
         ]
         return Prediction(scores, [number != DROPPED for number in emitted], words)
 
-    @torch.no_grad()
-    def predict(self, trees: Sequence[Tree], *, batch_size: int = 64) -> list[Prediction]:
-        """The first seed's predictions; a loaded model has only one."""
-        predictions: list[Prediction] = []
-        for start in range(0, len(trees), batch_size):
-            batch = self.batch(trees[start : start + batch_size])
-            predictions += next(self.read(batch, self(batch)))
-        return predictions
+
+def _zeros(seeds: Sequence[int], table: Tensor) -> nn.Parameter:
+    return nn.Parameter(table.new_zeros(len(seeds), *table.shape))

@@ -8,6 +8,7 @@ from torch import Tensor
 
 UNKNOWN = 0
 """The number of every tag, and of every word, that training did not see."""
+NGRAM_SIZES = range(3, 7)
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,14 @@ class Vocabulary:
     def number_words(self, words: Iterable[str]) -> list[int]:
         return [self._word_numbers.get(word.lower(), UNKNOWN) for word in words]
 
+    def unknown(self, words: Iterable[str]) -> tuple[str, ...]:
+        return tuple(sorted({word.lower() for word in words} - self._word_numbers.keys()))
+
 
 @dataclass(frozen=True)
 class Embedding:
     vocabulary: Vocabulary
     word_vectors: Tensor
-    """[1 + words, tags]: as wide as a one-hot tag, so that one matrix W reads both."""
+    """[1 + words, width]: at least as wide as a one-hot tag, so that one matrix W reads both."""
+    ngram_vectors: Tensor | None = None
+    """[buckets, width]: FastText's, from which an unknown word's vector is made."""

@@ -1,0 +1,2 @@
+name: parent_sibling
+dropout: 0.0

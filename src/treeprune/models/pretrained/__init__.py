@@ -1,0 +1,1 @@
+"""A pretrained encoder as the network."""

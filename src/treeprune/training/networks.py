@@ -1,0 +1,138 @@
+"""The network that a config describes, new or with an earlier run's weights."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from treeprune.corpora.corpus import Corpus
+from treeprune.files.errors import InputError
+from treeprune.files.hub import BaseModel
+from treeprune.files.weights import read_weights
+from treeprune.models.neural import embeddings
+from treeprune.models.neural.network import Architecture, Network
+from treeprune.models.neural.scorer import Scorer
+from treeprune.models.neural.vocabulary import Embedding
+from treeprune.models.storage import load_model, locate_model
+from treeprune.parsing.storage import PACKAGED, locate_parser
+from treeprune.training.model_settings import PretrainedSettings
+from treeprune.training.settings import FROM_PARSER, Settings
+
+
+def make_embedding(settings: Settings, corpus: Corpus) -> Embedding | None:
+    """None for a model that brings its own."""
+    if isinstance(settings.model, PretrainedSettings):
+        return None
+    if settings.start_from:
+        return _earlier_network(settings).embedding()
+    trees, options = [example.tree for example in corpus.train], settings.embedding.options()
+    if settings.embedding.name == "file":
+        return embeddings.file_embedding(trees, **options)
+    trainers = {
+        "word2vec": embeddings.word2vec_embedding,
+        "fasttext": embeddings.fasttext_embedding,
+    }
+    return trainers[settings.embedding.name](trees, seed=settings.data_seed, **options)  # type: ignore[operator,no-any-return]
+
+
+def stacked_network(settings: Settings, embedding: Embedding, seeds: Sequence[int]) -> Network:
+    network = Network(_architecture(settings), embedding, seeds)
+    if settings.start_from:
+        earlier = dict(_earlier_network(settings).named_parameters())
+        for name, parameter in network.named_parameters():
+            if name in earlier:
+                parameter.data.copy_(earlier[name].detach())
+    if settings.trainer.compiled:
+        network.use_compiled_cells()
+    return network
+
+
+def _architecture(settings: Settings) -> Architecture:
+    return Architecture(
+        settings.model.name,
+        settings.head.name,
+        settings.memory_size,
+        options=settings.model.options(),
+        tune_words=settings.embedding.tune,
+        learn_tags=settings.embedding.learn_tags,
+    )
+
+
+def _earlier_network(settings: Settings) -> Network:
+    earlier, wanted = load_model(locate_model(str(settings.start_from))), _architecture(settings)
+    if not isinstance(earlier, Network):
+        raise _other_model(settings, "is a pretrained encoder. Add model=pretrained")
+    for key, found in vars(earlier.architecture).items():
+        # Vectors that were frozen may begin to learn.
+        if found != getattr(wanted, key) and found is not False:
+            raise _other_model(settings, f"has the {key} {found}. Choose the same")
+    return earlier
+
+
+def _other_model(settings: Settings, fault: str) -> InputError:
+    return InputError(f"start_from={settings.start_from} {fault}, or start from another run.")
+
+
+def pretrained_network(settings: Settings, corpus: Corpus, seed: int) -> Scorer:
+    # Imported here so that only this model pays for loading transformers.
+    from treeprune.models.pretrained.base import pin
+    from treeprune.models.pretrained.network import Design, PretrainedNetwork
+    from treeprune.models.pretrained.tuning import inherit, prepare_tuning
+
+    model = settings.model
+    assert isinstance(model, PretrainedSettings)
+    annotators = (str(example.annotator) for example in corpus.train)
+    design = Design(
+        base_model=pin(model.encoder, model.revision),
+        window=model.window,
+        annotators=tuple(dict.fromkeys(annotators)) if model.by_annotator else (),
+        reads_rate=model.rate_share > 0,
+    )
+    earlier = None
+    if settings.start_from not in (None, FROM_PARSER):
+        earlier = load_model(locate_model(str(settings.start_from)))
+        if not isinstance(earlier, PretrainedNetwork):
+            raise _other_model(settings, "is no pretrained encoder. Choose its model")
+        if (base := earlier.design.base_model) != design.base_model:
+            raise _other_model(
+                settings, f"tuned {base.name}. Set model.encoder to it, at {base.revision}"
+            )
+    if model.tree_pass:
+        tags = sorted({tag for example in corpus.train for tag in example.tree.tags()})
+        design = replace(design, tree_size=settings.memory_size, tags=tuple(tags))
+        if earlier and earlier.design.tree_size == design.tree_size:
+            design = replace(design, tags=earlier.design.tags)
+
+    network = PretrainedNetwork(design, seed)
+    start: dict[str, Tensor] = {}
+    if earlier:
+        inherit(network, earlier)
+        start = earlier.encoder.state_dict()
+    elif settings.start_from:
+        start = _parser_encoder(network.encoder.state_dict(), design.base_model)
+    prepare_tuning(
+        network, start, rank=model.rank, tune_embeddings=model.tune_embeddings, seed=seed
+    )
+    for module in network.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = model.dropout
+    return network.train()
+
+
+def _parser_encoder(weights: dict[str, Tensor], base: BaseModel) -> dict[str, Tensor]:
+    """The encoder as the packaged parser's adapter changes it."""
+    from treeprune.models.pretrained.base import parser_base
+
+    if base != parser_base():
+        raise InputError(
+            f"start_from={FROM_PARSER} needs model.encoder={parser_base().name}. "
+            "Set start_from=null."
+        )
+    adapter, _ = read_weights(Path(locate_parser(PACKAGED)))
+    return {
+        name: weight + adapter[f"{stem}.up"].float() @ adapter[f"{stem}.down"].float()
+        for name, weight in weights.items()
+        if f"{(stem := f'pretrained_model.{name}')}.up" in adapter
+    }
