@@ -12,8 +12,6 @@ from pathlib import Path
 from statistics import fmean
 
 from treeprune import Compressor
-from treeprune.compression.result import compress_document
-from treeprune.decoding.options import Options
 from treeprune.evaluation.metrics import bag_f1
 
 AROUND = "\"'`“”‘’«»()[]{},.;:!?…—–-"
@@ -28,6 +26,16 @@ def tokens(text: str) -> list[str]:
     return re.findall(r"\w+|[^\w\s]", text.lower())
 
 
+def at_lengths(compressor, sources, lengths, constraints: bool) -> list[str]:
+    outputs = {}
+    for length in set(lengths):
+        rows = [n for n, own in enumerate(lengths) if own == length]
+        texts = [sources[n] for n in rows]
+        results = compressor.compress_all(texts, max_words=length, constraints=constraints)
+        outputs.update(zip(rows, results, strict=True))
+    return [outputs[n].text for n in range(len(sources))]
+
+
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("rows", type=Path, help='JSON Lines with "text" and "summaries"')
@@ -35,13 +43,11 @@ def main() -> None:
     options = arguments.parse_args()
     rows = [json.loads(row) for row in options.rows.read_text("utf-8").splitlines()]
     sources, references = [row["text"] for row in rows], [row["summaries"][0] for row in rows]
-    # Parsed and scored once, and decoded for each limit.
-    results = Compressor.load(options.model).compress_all(sources, ratio=1)
-    documents = [result._document for result in results]
+    compressor = Compressor.load(options.model)
 
     print(f"{'limit':16}{'exceeded':>9}{'broken':>8}{'empty':>7}{'used %':>8}")
     for name, value in [("ratio", 0.3), ("ratio", 0.5), ("ratio", 0.8), ("max_bytes", 75)]:
-        outputs = [compress_document(d, Options(**{name: value})).text for d in documents]
+        outputs = [result.text for result in compressor.compress_all(sources, **{name: value})]
         if name == "ratio":
             allowed = [math.ceil(Fraction(str(value)) * len(text.split())) for text in sources]
             sizes = [len(text.split()) for text in outputs]
@@ -56,10 +62,7 @@ def main() -> None:
 
     lengths = [len(reference.split()) for reference in references]
     systems = {
-        name: [
-            compress_document(document, Options(max_words=n, constraints=constraints)).text
-            for document, n in zip(documents, lengths, strict=True)
-        ]
+        name: at_lengths(compressor, sources, lengths, constraints)
         for name, constraints in [("compress", True), ("no constraints", False)]
     }
     first_words = [" ".join(text.split()[:n]) for text, n in zip(sources, lengths, strict=True)]

@@ -52,7 +52,7 @@ class Clock(Callback):
 
 
 def run_treeprune(settings, corpus, embedding):
-    learner, clock = make_learner(settings, embedding, settings.seed_range), Clock()
+    learner, clock = make_learner(settings, corpus, embedding, settings.seed_range), Clock()
     with tempfile.TemporaryDirectory() as folder:
         fit(learner, corpus, [Checkpoint(Path(folder), learner), clock])
     return learner, clock
@@ -116,7 +116,7 @@ def main() -> None:
     shuffled, size = [corpus.train[n] for n in order], settings.batch_size
     batches = [shuffled[start : start + size] for start in range(0, len(shuffled), size)]
 
-    network = make_learner(settings, embedding, [0]).network.to(device)
+    network = make_learner(settings, corpus, embedding, [0]).network.to(device)
     by_node, by_level, by_path = (kind(network).to(device) for kind in (ByNode, ByLevel, ByPath))
     check_gradients(network, [by_node, by_level, by_path], batches[0])
     print("All four compute the same gradients.")

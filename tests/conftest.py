@@ -5,6 +5,9 @@ import sys
 import pytest
 from hypothesis import settings
 
+# Before PyTorch is imported: tests run side by side, and its threads would wait for one another.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -20,8 +23,14 @@ def isolated_environment(tmp_path_factory):
         patch.setenv("NETRC", str(home / "netrc"))
         for name in ("CONFIG", "CACHE", "DATA"):
             patch.setenv(f"WANDB_{name}_DIR", str(home / name.lower()))
-        patch.setenv("OMP_NUM_THREADS", "1")
         yield
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    from tiny_encoder import write_encoder
+
+    return write_encoder(tmp_path_factory.mktemp("encoder"))
 
 
 @pytest.fixture

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from treeprune.models.neural.scorer import Hint
 from treeprune.models.storage import load_model, locate_model
 from treeprune.parsing.storage import load_parser
 from treeprune.runs.folder import read_run
 from treeprune.runs.report import write_report
 from treeprune.training.command import run_command
-from treeprune.trees.brackets import format_tree, read_trees
+from treeprune.trees.brackets import format_tree, parse_tree, read_trees
 
 
 @pytest.fixture
@@ -39,3 +40,14 @@ def test_a_checkpoint_goes_on_from_its_own_config(v1):
 def test_a_parser_gives_the_tree_that_it_did(v1):
     (tree,) = load_parser("parser").parse([["Dogs", "bark", "loudly"]])
     assert format_tree(tree) == "(ROOT (S (S (S (VB Dogs)) (S (VB bark))) (S (VB loudly))))"
+
+
+@pytest.mark.parametrize(
+    ("model", "scores"),
+    [("v2/network", [0.51685, 0.44229, 0.40241]), ("v1/pretrained", [0.56692, 0.51654, 0.33693])],
+)
+def test_a_model_gives_the_scores_that_it_did(model, scores):
+    tree = parse_tree("(S (NP (NNS Dogs)) (VP (VBP bark) (RB loudly)))")
+    network = load_model(Path(__file__).parent / "stored" / model)
+    (prediction,) = network.predict([tree], [Hint(rate=0.45)])
+    assert prediction.probabilities == pytest.approx(scores, abs=1e-4)

@@ -1,16 +1,17 @@
 # @package _global_
-# Rebuilds the packaged compressor, which is the best seed's model folder. See docs/models.md.
+# Rebuilds the packaged compressor, which is the run's seed_0/model folder. See docs/models.md.
 defaults:
   - override /corpus: clarke_lapata
+  - override /model: pretrained
 
-parser: packaged
-memory_size: 200
-seeds: 2
+also_train_on: [google]
 model:
-  dropout: 0.3
+  rank: 80
+  by_annotator: true
+  rate_share: 0.6
+start_from: runs/best_google
+select_by: last
 optimizer:
-  learning_rate: 3.0e-3
+  learning_rate: 5.0e-5
 trainer:
-  max_epochs: 6
-embedding:
-  epochs: 200
+  max_epochs: 2

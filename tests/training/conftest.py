@@ -18,15 +18,15 @@ def train(tmp_path, monkeypatch):
     """`treeprune train` on small settings, in this process and in an empty folder."""
     monkeypatch.chdir(tmp_path)
 
-    def run(*arguments):
-        return run_command([*SMALL, "logger=none", *map(str, arguments)])
+    def run(*arguments, small=SMALL):
+        return run_command([*small, "logger=none", *map(str, arguments)])
 
     return run
 
 
 @pytest.fixture
 def stand_in_corpora(tmp_path, monkeypatch):
-    """The demo's sentences under Clarke and Lapata's ids, so that nothing is downloaded."""
+    """The demo's sentences as the public corpora's files, so that nothing is downloaded."""
     demo = packaged("data") / "demo"
     rows = [json.loads(line) for line in (demo / "demo.jsonl").read_text("utf-8").splitlines()]
     documents = json.loads((packaged("data") / "splits.json").read_text())
@@ -39,4 +39,12 @@ def stand_in_corpora(tmp_path, monkeypatch):
                 summaries = row["summaries"] * annotators
                 print(json.dumps(row | {"id": row_id, "summaries": summaries}), file=file)
         (folder / f"{name}.ptb").write_bytes((demo / "demo.ptb").read_bytes())
+    google = folder.parent / "google"
+    google.mkdir()
+    for name in ("train-small", "validation", "test"):
+        own = [json.dumps(row) for row in rows if name.startswith(row["split"])]
+        (google / f"{name}.jsonl").write_text("\n".join(own))
+        trees = (demo / "demo.ptb").read_text("utf-8").splitlines()
+        own = [tree for tree, row in zip(trees, rows, strict=True) if name.startswith(row["split"])]
+        (google / f"{name}.ptb").write_text("\n".join(own), "utf-8")
     monkeypatch.setenv("TREEPRUNE_DATA", str(folder.parent))

@@ -1,4 +1,6 @@
 import re
+from functools import partial
+from pathlib import Path
 
 import pytest
 import torch
@@ -6,16 +8,35 @@ import torch
 from treeprune import InputError
 from treeprune.files.locations import packaged
 from treeprune.runs.folder import read_run
+from treeprune.training.composing import Composer
 
 OPTIONS = sorted(f"{path.parent.name}={path.stem}" for path in packaged("conf").glob("*/*.yaml"))
 # It needs treebanks, and has a test of its own among the parser's.
 OPTIONS.remove("experiment=packaged_parser")
-NEEDS = {"corpus=custom": [f"corpus.path='{packaged('data') / 'demo' / 'demo.jsonl'}'"]}
+NEEDS = {
+    "corpus=custom": [f"corpus.path='{packaged('data') / 'demo' / 'demo.jsonl'}'"],
+    "embedding=file": ["embedding.path=vectors.txt"],
+}
 
 
 @pytest.mark.parametrize("option", OPTIONS)
-def test_every_option_and_experiment_trains(train, stand_in_corpora, option):
+def test_every_option_and_experiment_trains(
+    stand_in_corpora, tiny_encoder, train, tmp_path, option
+):
     arguments = [option, *NEEDS.get(option, []), "seeds=1", "trainer.max_epochs=2"]
+    settings = Composer().settings(arguments)
+    if settings.start_from not in (None, "parser"):
+        assert f"experiment={Path(settings.start_from).name}" in OPTIONS
+    if settings.model.name == "pretrained":
+        arguments += [f"model.encoder='{tiny_encoder}'", "start_from=null", "epoch_size=150"]
+        arguments += ["optimizer.learning_rate=3e-3"]
+    if settings.corpus["name"] == "google":
+        arguments += ["corpus.small=true", "corpus.large=0"]
+    if option.startswith("experiment="):
+        arguments.append("parser=auto")
+    if option == "embedding=file":
+        (tmp_path / "vectors.txt").write_text("the 1 0\nsaid 0 1\n")
+        train = partial(train, small=["memory_size=8"])
     if option in ("trainer=gpu", "trainer=ddp") and not torch.cuda.is_available():
         with pytest.raises(InputError, match="needs a CUDA GPU"):
             train(*arguments)
@@ -35,8 +56,15 @@ def test_every_option_and_experiment_trains(train, stand_in_corpora, option):
         ("corpus.path=x", "Add corpus=custom"),
         ("learning_rate=1", 'Did you mean "optimizer.learning_rate"?'),
         ("corpus=custom", "needs a path"),
-        ("model=tree", "Choose from: bilstm, lstm"),
-        ("model.name=tree", "Choose from: bilstm, lstm"),
+        ("model=tree", "Choose from: bidirectional, bilstm, lstm"),
+        ("model.name=tree", "Choose from: bidirectional, bilstm, lstm"),
+        ("model=pretrained model.rank=0", "model.rank=0 is impossible"),
+        ("model=pretrained head=vectorial", "needs head=binary"),
+        ("model.rank=8", "Add model=pretrained"),
+        ("target_rate=0.7", "give a percentage"),
+        ("parser=none", "reads trees"),
+        ("also_train_on=[clspokn]", 'Did you mean "clspoken"?'),
+        ("corpus=google corpus.large=7", "it is a share"),
         ("memory_size=0", "memory_size=0 is impossible"),
         ("memory_size=big", "memory_size=big is impossible"),
         ("seeds=true", "seeds=True is impossible"),

@@ -33,7 +33,7 @@ class Compressor:
     ) -> "Compressor":
         """Load the packaged model, a `model/` folder, or a run's best seed on validation."""
         place = find_device(device)
-        network = load_model(locate_model(model)).to(place)
+        network = load_model(locate_model(model)).for_inference(place)
         return cls(network, load_parser(str(Path(parser)), device=place))
 
     def compress(

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import torch
@@ -13,8 +12,6 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore")
     from benepar import nkutil
     from benepar.parse_chart import ChartParser as ChartParser
-
-_TYPICAL_ROWS = 400
 
 
 def _with_special_tokens(tokenizer: Any, ids: list[int]) -> list[int]:
@@ -89,19 +86,3 @@ def new_parser(
         transformers.logging.enable_progress_bar()  # type: ignore[no-untyped-call]
     parser.pretrained_model.pooler = None
     return parser
-
-
-def pack_encoder(parser: ChartParser) -> None:
-    """Lay the encoder's matrices out once for oneDNN, not in every product. For inference only."""
-    if parser.device.type != "cpu" or not torch.backends.mkldnn.is_available():
-        return
-    onednn = torch.ops.mkldnn
-    for layer in parser.pretrained_model.modules():
-        if isinstance(layer, torch.nn.Linear):
-            packed = onednn._reorder_linear_weight(layer.weight.detach(), _TYPICAL_ROWS)
-            layer.forward = partial(_packed_linear, packed, layer.bias)  # type: ignore[method-assign]
-
-
-def _packed_linear(packed: Tensor, bias: Tensor | None, inputs: Tensor) -> Tensor:
-    result: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, "none", [], "")
-    return result

@@ -69,7 +69,8 @@ def parser_checksum(name: str) -> str:
 
 def load_parser(name: str = PACKAGED, *, device: torch.device | str = "cpu") -> "Parser":
     weights = locate_parser(name)
-    from treeprune.parsing.network import ChartParser, pack_encoder
+    from treeprune.parsing.network import ChartParser
+    from treeprune.parsing.packing import pack_matrices
     from treeprune.parsing.parser import Parser
 
     with reading_model(weights.parent):
@@ -81,7 +82,7 @@ def load_parser(name: str = PACKAGED, *, device: torch.device | str = "cpu") -> 
         raise InputError(f"The parser {name} has no tagger or no pretrained encoder. Use another.")
     network.to(device).eval()
     if weights.name == _WEIGHTS:
-        pack_encoder(network)
+        pack_matrices(network.pretrained_model)
     return Parser(network)
 
 

@@ -26,7 +26,7 @@ class Treebank:
 
 def read_treebank() -> Treebank:
     """Train on MASC and GUM's open training documents; validate and test on GUM's own splits."""
-    gum = dict(_files("gum", r"splits\.md|const/.*\.ptb"))
+    gum = dict(corpus_files("gum", r"splits\.md|const/.*\.ptb"))
     documents: dict[str, list[str]] = {}
     for section in gum.get("splits", "").split("\n## ")[1:]:
         documents[section.split()[0]] = [n for n in re.findall(r"GUM_\w+", section) if n in gum]
@@ -37,13 +37,13 @@ def read_treebank() -> Treebank:
         return [tree for name in names for tree in _trees(name, gum[name])]
 
     open_documents = [name for name in documents["train"] if name.split("_")[1] in OPEN_GENRES]
-    masc = [tree for file in sorted(_files("masc", r".*\.mrg")) for tree in _trees(*file)]
+    masc = [tree for file in sorted(corpus_files("masc", r".*\.mrg")) for tree in _trees(*file)]
     if not masc:
         raise InputError("MASC has no .mrg files. See docs/models.md.")
     return Treebank(masc + trees(open_documents), trees(documents["dev"]), trees(documents["test"]))
 
 
-def _files(corpus: str, pattern: str) -> Iterator[tuple[str, str]]:
+def corpus_files(corpus: str, pattern: str) -> Iterator[tuple[str, str]]:
     """The stem and text of each wanted file in TREEPRUNE_DATA's NAME/ or NAME.tar.xz."""
     folder = (data_folder() or Path("TREEPRUNE_DATA")) / corpus
     archive, wanted = folder.with_suffix(".tar.xz"), re.compile(f"(.*/)?({pattern})")

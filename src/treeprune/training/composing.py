@@ -10,6 +10,7 @@ from hydra import version
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
@@ -64,7 +65,11 @@ class Composer:
         GlobalHydra.instance().clear()
         search = create_config_search_path(str(Path(folder or packaged("conf")).resolve()))
         if extra:
-            search.append("command-line", f"file://{Path(extra).resolve()}")
+            if not Path(extra).is_dir():
+                raise InputError(f"--config-dir: there is no folder {extra}.")
+            # Hydra wants its schemas last.
+            schemas = SearchPathQuery(provider="schema")
+            search.prepend("command-line", f"file://{Path(extra).resolve()}", anchor=schemas)
         self.hydra = Hydra.create_main_hydra2("treeprune", search)
         self.name = name or "config"
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import torch
 from torch import Tensor
@@ -30,11 +29,9 @@ def make_embedding(settings: Settings, corpus: Corpus) -> Embedding | None:
     trees, options = [example.tree for example in corpus.train], settings.embedding.options()
     if settings.embedding.name == "file":
         return embeddings.file_embedding(trees, **options)
-    trainers = {
-        "word2vec": embeddings.word2vec_embedding,
-        "fasttext": embeddings.fasttext_embedding,
-    }
-    return trainers[settings.embedding.name](trees, seed=settings.data_seed, **options)  # type: ignore[operator,no-any-return]
+    if settings.embedding.name == "fasttext":
+        return embeddings.fasttext_embedding(trees, seed=settings.data_seed, **options)
+    return embeddings.word2vec_embedding(trees, seed=settings.data_seed, **options)
 
 
 def stacked_network(settings: Settings, embedding: Embedding, seeds: Sequence[int]) -> Network:
@@ -92,9 +89,10 @@ def pretrained_network(settings: Settings, corpus: Corpus, seed: int) -> Scorer:
     )
     earlier = None
     if settings.start_from not in (None, FROM_PARSER):
-        earlier = load_model(locate_model(str(settings.start_from)))
-        if not isinstance(earlier, PretrainedNetwork):
+        found = load_model(locate_model(str(settings.start_from)))
+        if not isinstance(found, PretrainedNetwork):
             raise _other_model(settings, "is no pretrained encoder. Choose its model")
+        earlier = found
         if (base := earlier.design.base_model) != design.base_model:
             raise _other_model(
                 settings, f"tuned {base.name}. Set model.encoder to it, at {base.revision}"
@@ -130,7 +128,7 @@ def _parser_encoder(weights: dict[str, Tensor], base: BaseModel) -> dict[str, Te
             f"start_from={FROM_PARSER} needs model.encoder={parser_base().name}. "
             "Set start_from=null."
         )
-    adapter, _ = read_weights(Path(locate_parser(PACKAGED)))
+    adapter, _ = read_weights(locate_parser(PACKAGED))
     return {
         name: weight + adapter[f"{stem}.up"].float() @ adapter[f"{stem}.down"].float()
         for name, weight in weights.items()

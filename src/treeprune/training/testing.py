@@ -12,6 +12,8 @@ from treeprune.models.neural.scorer import Prediction, Scorer
 from treeprune.models.storage import load_model, save_model
 from treeprune.runs.folder import SeedResult, seed_folder, write_seed
 from treeprune.training.learner import Learner
+from treeprune.training.processes import uses_gpu
+from treeprune.training.tuning import TuningLearner
 from treeprune.trees.brackets import format_tree
 
 log = logging.getLogger(__name__)
@@ -22,7 +24,8 @@ def finish_seed(learner: Learner, position: int, corpus: Corpus) -> SeedResult:
     folder = seed_folder(settings.folder, curve.seed)
     save_model(folder / "model", learner.best, position=position)
     # Testing the saved model makes the figures those that its users get.
-    network = load_model(folder / "model")
+    device = "cuda" if uses_gpu(settings.trainer) and isinstance(learner, TuningLearner) else "cpu"
+    network = load_model(folder / "model").for_inference(device)
     validation = dict(curve.validations[curve.best_epoch - 1])
     del validation["loss"]
     threshold = None
@@ -31,7 +34,7 @@ def finish_seed(learner: Learner, position: int, corpus: Corpus) -> SeedResult:
         threshold = tuned_threshold(corpus.validation, scores, settings.target)
         learner.best.shift(-log_odds(threshold), position)
         save_model(folder / "model", learner.best, position=position)
-        network = load_model(folder / "model")
+        network.shift(-log_odds(threshold))
         validation = _metrics(network, corpus.validation)
     if not selection_key(validation)[0] and threshold is None:
         log.warning(

@@ -163,6 +163,6 @@ class BiLSTM(Encoder):
             words.index_select(-2, labels // tag_count),
             tags.index_select(-2, labels % tag_count),
         )
-        inputs = torch.cat(torch.broadcast_tensors(*parts), dim=-1)  # type: ignore[no-untyped-call]
+        inputs = torch.cat(torch.broadcast_tensors(*parts), dim=-1)
         directions = zip(self.cells, forests, strict=True)
         return torch.cat([cell(forest, inputs) for cell, forest in directions], dim=-1)

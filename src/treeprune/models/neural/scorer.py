@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -63,6 +63,10 @@ class Scorer(nn.Module):
     def shift(self, logits: float, position: int = 0) -> None:
         """Add to every word's log-odds of staying, for one seed of the stack."""
         raise NotImplementedError
+
+    def for_inference(self, device: torch.device | str = "cpu") -> Self:
+        """Move to the device, and trade the ability to train for speed."""
+        return self.to(device)
 
     def groups(self, trees: Sequence[Tree]) -> Sequence[Sequence[int]]:
         """The positions of the trees to predict together."""

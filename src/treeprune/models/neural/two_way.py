@@ -1,7 +1,7 @@
 """An upward Child-Sum pass (Tai et al. 2015) that feeds the top-down pass."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 import torch
@@ -33,9 +33,9 @@ def plant_whole(trees: Sequence[Tree], symbols: Sequence[int]) -> WholeForest:
         Paths(range(start, start + len(tree)), tree.parents, tree.leaves())
         for start, tree in zip(starts, trees, strict=False)
     )
-    order, nodes = forest.labels, torch.arange(starts[-1])
+    order = forest.labels
     return WholeForest(
-        **vars(forest) | {"labels": nodes},
+        **vars(replace(forest, labels=torch.arange(len(order)))),
         symbols=torch.tensor(symbols)[order],
         places=torch.tensor([place for tree in trees for place in _places(tree)])[order],
         roots=torch.tensor([n for n, tree in enumerate(trees) for _ in tree.leaves()]),

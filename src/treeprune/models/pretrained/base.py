@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import transformers
+from transformers.utils.hub import cached_file
 
 from treeprune.files.errors import InputError
 from treeprune.files.hub import BaseModel
@@ -27,7 +28,7 @@ def pin(name: str, revision: str | None) -> BaseModel:
     if name == (shared := parser_base()).name and revision in (None, shared.revision):
         return shared
     with _opening(name):
-        config = transformers.utils.cached_file(name, "config.json", revision=revision)
+        config = cached_file(name, "config.json", revision=revision)
     # The hub's cache names a file's folder after its commit.
     return BaseModel(name, Path(str(config)).parent.name)
 

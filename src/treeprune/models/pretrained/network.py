@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +15,7 @@ from treeprune.models.neural.two_way import TwoWayPass, WholeForest, plant_whole
 from treeprune.models.neural.vocabulary import Vocabulary
 from treeprune.models.pretrained.base import open_base
 from treeprune.models.pretrained.subwords import Subwords
+from treeprune.parsing.packing import pack_matrices
 from treeprune.trees.batching import batches_by_length
 from treeprune.trees.tree import Tree
 
@@ -125,6 +127,10 @@ class PretrainedNetwork(Scorer):
 
     def shift(self, logits: float, position: int = 0) -> None:
         self.head.bias.data += logits
+
+    def for_inference(self, device: torch.device | str = "cpu") -> Self:
+        pack_matrices(self.to(device).encoder)
+        return self
 
     def groups(self, trees: Sequence[Tree]) -> Sequence[Sequence[int]]:
         return batches_by_length([len(tree.leaves()) for tree in trees], BATCH_WORDS)

@@ -32,7 +32,7 @@ def apply_weights(network: PretrainedNetwork, weights: Mapping[str, Tensor]) -> 
     left = {name: tensor.float() for name, tensor in weights.items()}
     for name, parameter in network.named_parameters():
         if f"{name}.up" in left:
-            parameter += left.pop(f"{name}.up") @ left.pop(f"{name}.down")
+            parameter.addmm_(left.pop(f"{name}.up"), left.pop(f"{name}.down"))
         elif name in left or not name.startswith("encoder."):
             parameter.copy_(left.pop(name).reshape(parameter.shape))
         else:

@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - part_encoder
+
+label: MiniLM, after Google
+start_from: runs/best_google

@@ -1,0 +1,7 @@
+# @package _global_
+defaults:
+  - part_encoder
+
+label: MiniLM, tree pass
+model:
+  tree_pass: true
