@@ -47,6 +47,23 @@ FLAT = (
     "(S (NP (NNS Police)) (VP (VBD gave) (NP (DT the) (NN name)) (IN of) (NP (DT the) (NN woman)))"
     " (. .))",
 )
+SAID = (
+    "Officials have said that prices rose.",
+    "(S (NP (NNS Officials)) (VP (VBP have) (VP (VBN said) (SBAR (IN that) (S (NP (NNS prices))"
+    " (VP (VBD rose)))))) (. .))",
+)
+CLAIMED = tuple(part.replace("said", "claimed") for part in SAID)
+NEVER_SAID = SAID[0].replace("have", "have not"), SAID[1].replace("have)", "have) (RB not)")
+SAID_IT = (
+    "Alcoa said it will close.",
+    "(S (NP (NNP Alcoa)) (VP (VBD said) (SBAR (S (NP (PRP it)) (VP (MD will) (VP (VB close))))))"
+    " (. .))",
+)
+ASIDE = (
+    "A 39-year-old man, a cook, died Monday.",
+    "(S (NP (DT A) (JJ 39-year-old) (NN man)) (, ,) (NP (DT a) (NN cook)) (, ,)"
+    " (VP (VBD died) (NP (NNP Monday))) (. .))",
+)
 QUOTE = (
     "“We won. They lost.”",
     "(S (`` ``) (NP (PRP We)) (VP (VBD won)) (. .))"
@@ -81,6 +98,14 @@ QUOTE = (
         (PROSE, "Prices rose Shops open", {"max_words": 5}, "Prices rose.\n\nShops stayed open."),
         (PROSE, "cared", {"max_bytes": 14}, "Nobody cared."),
         (REPORT, "officials said", {"max_words": 6}, 'More than 80 firms blamed "dispute".'),
+        (SAID, "prices rose", {}, "Prices rose."),
+        (SAID, "prices rose that", {}, "Prices rose."),
+        (SAID, "Officials prices rose", {}, "Officials have said prices rose."),
+        (CLAIMED, "prices rose", {}, "Officials have claimed prices rose."),
+        (NEVER_SAID, "prices rose", {}, "Officials have not said prices rose."),
+        (SAID_IT, "Alcoa will close", {}, "Alcoa will close."),
+        (SAID_IT, "Alcoa it will close", {}, "Alcoa said it will close."),
+        (ASIDE, "A man died", {}, "A man died."),
         (FLAT, "name woman", {}, "Police gave name of woman."),
         (QUOTE, "They lost", {"max_words": 2}, "“They lost.”"),
     ],

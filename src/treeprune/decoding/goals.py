@@ -40,8 +40,11 @@ class WordLimit:
     most: int
 
     def gain(self, unit: Unit, probability: float) -> float:
-        # Punctuation that leans on a word adds none, so it only breaks ties.
-        return (probability + _TIE) * (1 if unit.role in (Role.WORD, Role.MARK) else 1e-4)
+        if unit.role in (Role.WORD, Role.MARK):
+            return probability + _TIE
+        # Punctuation that leans on a word is free. A stop stays, and other marks if likely.
+        least = 0.5 if unit.text.strip(".?!…") else 0
+        return (probability - least + _TIE) * 1e-4
 
     def costs(self, unit: Unit, passage: Passage) -> tuple[int, int, int]:
         return 1, 1, 0

@@ -4,12 +4,18 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
+from treeprune.decoding.reports import Report, find_report, report_rules
 from treeprune.decoding.rules import Priority, Rule
 from treeprune.decoding.syntax import CLAUSES, VERBS, Syntax
 
 _ARTICLES = ("a", "an", "the")
 _VOWEL_SOUND = re.compile(r"(?!eu|uni[^mn]|u[st][eiu]|one\b)[aeiou]|hour|hon[eo]|heir|8|1[18]\b")
 _COMPLEMENTS = ("VP", "NP", "ADJP", "S", "SBAR")
+_TIME = re.compile(
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day"
+    r"|tomorrow|(?:to)?night|morning|afternoon|evening"
+)
+_ADVERBIAL = frozenset(("after", "before", "because", "since", "so", "although", "when", "while"))
 _HEADED = ("NP", "NML", "WHNP", "VP", "PP", "ADJP", "ADVP", "SBAR", *CLAUSES)
 
 
@@ -69,6 +75,9 @@ def main_clause_rules(syntax: Syntax) -> Iterator[Rule]:
     pieces = syntax.children[0]
     # A sentence that was parsed in pieces has its main clause in the first.
     pending = [(piece, syntax.words_of(piece if n else 0)) for n, piece in enumerate(pieces)]
+    if report := find_report(syntax):
+        yield from report_rules(syntax, report)
+        pending = [(report.clause, syntax.words_of(report.clause))]
     while pending:
         node, given = pending.pop()
         if syntax.labels[node] not in (*CLAUSES, "VP"):
@@ -80,7 +89,9 @@ def main_clause_rules(syntax: Syntax) -> Iterator[Rule]:
         below = syntax.children_labelled(node, "VP")
         subject = syntax.subject(node) if syntax.labels[node] != "VP" else None
         if subject is not None:
-            yield Rule(Priority.MAIN_CLAUSE, given, syntax.head_words(subject))
+            subjects = _with_stand_in(subject, report)
+            heads = [head for each in subjects for head in syntax.head_words(each)]
+            yield Rule(Priority.MAIN_CLAUSE, given, heads)
         if verbs:
             yield Rule(Priority.MAIN_CLAUSE, given, syntax.words_of(*verbs))
         below = below or ([] if verbs else syntax.children_labelled(node, *CLAUSES))
@@ -92,11 +103,16 @@ def main_clause_rules(syntax: Syntax) -> Iterator[Rule]:
             pending += [(conjunct, syntax.words_of(conjunct)) for conjunct in below]
 
 
+def _with_stand_in(node: int, report: Report | None) -> list[int]:
+    return [node, report.speaker] if report and node == report.pronoun else [node]
+
+
 def phrase_rules(syntax: Syntax) -> Iterator[Rule]:
     """A phrase that stays keeps its head, and a verb what completes it."""
+    report = find_report(syntax)
     for node in syntax.phrases:
         label, words = syntax.labels[node], syntax.words_of(node)
-        if len(words) < 2 or label not in _HEADED:
+        if len(words) < 2 or label not in _HEADED or (report and node in report.spine):
             continue
         if syntax.is_coordination(node):
             yield from _bare_verb_rules(syntax, node)
@@ -115,12 +131,25 @@ def phrase_rules(syntax: Syntax) -> Iterator[Rule]:
             is_optional = syntax.labels[first] == "IN" and syntax.lower[words[0]] == "that"
             needed += [] if is_optional else [first]
         for child in needed:
-            yield Rule(Priority.HEADS, words, syntax.words_of(child))
+            yield Rule(Priority.HEADS, words, syntax.words_of(*_with_stand_in(child, report)))
         if label == "VP" and syntax.labels[head] in VERBS:
-            complements = [c for c in syntax.children_labelled(node, *_COMPLEMENTS) if c > head]
-            complements = complements[:1] or syntax.children_labelled(node, "PP", "ADVP")
-            for group in (complements, syntax.children_labelled(node, "PRT")):
+            for group in (_complements(syntax, node, head), syntax.children_labelled(node, "PRT")):
                 yield Rule(Priority.FLUENCY, syntax.words_of(head), syntax.words_of(*group))
+
+
+def _complements(syntax: Syntax, phrase: int, verb: int) -> list[int]:
+    """What may complete a verb: its first object or clause, or a phrase before that."""
+    candidates = []
+    for child in syntax.children_labelled(phrase, *_COMPLEMENTS, "PP", "ADVP"):
+        words = [syntax.lower[word] for word in syntax.words_of(child)]
+        label = syntax.labels[child]
+        is_time = label == "NP" and 0 < len(words) <= 3 and _TIME.fullmatch(words[-1])
+        if child < verb or is_time or (label == "SBAR" and _ADVERBIAL.intersection(words[:1])):
+            continue
+        if label in _COMPLEMENTS:
+            return [*(c for c in candidates if syntax.labels[c] == "PP"), child]
+        candidates.append(child)
+    return candidates
 
 
 def _bare_verb_rules(syntax: Syntax, coordination: int) -> Iterator[Rule]:

@@ -1,5 +1,6 @@
 """Rules that keep a compression true: negations, names and numbers."""
 
+import re
 from collections.abc import Iterator
 
 from treeprune.decoding.rules import Priority, Rule, together
@@ -29,6 +30,7 @@ _PHRASE_ENDS = _set(", ; : . ? ! -- --- ( ) but")
 _NEAREST_WORDS = 3
 _MONTHS = _set("jan feb mar apr may jun jul aug sep oct nov dec")
 _UNITS = _set("% € £ ¥ ₹ ¢ ° °c °f a.m. p.m. am pm percent per square cubic degrees o'clock")
+_NUMBER_WITH_UNIT = re.compile(r"\d-(?!\w*illion$)[a-z]")
 _NAME_LINKS = _set("of & de la van von der den al bin da del")
 
 
@@ -127,5 +129,8 @@ def _continues_amount(syntax: Syntax, left: int) -> bool:
         return syntax.is_word[right]
     # "$4m" has its unit before it, and the noun after it is free.
     if any(tag in ("$", "#") for tag in syntax.tags[max(left - 2, 0) : left]):
+        return False
+    # So has "39-year-old".
+    if _NUMBER_WITH_UNIT.search(syntax.lower[left]):
         return False
     return is_number[0] and (syntax.tags[right] in NOUNS or syntax.lower[right] in _UNITS)

@@ -87,8 +87,13 @@ class Syntax:
         for labels in (("NP",), ("S", "SBAR")):
             before = [child for child in self.children_labelled(clause, *labels) if child < verb]
             if before and self.labels[verb] == "VP":
-                return before[-1]
+                # In a flat "Smith, a lawyer, won", the last noun phrase is only an aside.
+                return next((c for c in before[::-1] if not self._is_aside(c)), before[-1])
         return None
+
+    def _is_aside(self, node: int) -> bool:
+        span = self.spans[node]
+        return span.start > 0 and self.forms[span.start - 1] == self.forms[span.stop] == ","
 
     def reported_clause(self, clause: int) -> int | None:
         """In "Prices rose, officials said", the clause that holds the news."""
