@@ -10,11 +10,11 @@ from treeprune.trees.brackets import parse_trees
 from treeprune.trees.tokens import tokenize
 
 
-def prune(example, wanted, **options):
+def prune(example, wanted, *, others=0.3, **options):
     """Compress with a model that likes only the `wanted` tokens, the earlier ones best."""
     text, brackets = example
     tokens, wanted = tokenize(text), wanted.split()
-    scores = [0.99 - wanted.index(t.text) / 99 if t.text in wanted else 0.3 for t in tokens]
+    scores = [0.99 - wanted.index(t.text) / 99 if t.text in wanted else others for t in tokens]
     trees = [tree for _, tree in parse_trees([brackets], "example")]
     document = Document(text, tuple(tokens), tuple(trees), tuple(scores))
     return compress_document(document, Options(**options))
@@ -64,6 +64,11 @@ ASIDE = (
     "(S (NP (DT A) (JJ 39-year-old) (NN man)) (, ,) (NP (DT a) (NN cook)) (, ,)"
     " (VP (VBD died) (NP (NNP Monday))) (. .))",
 )
+FLAT_VERBS = (
+    "Prime Minister Stephen Harper won in May, raising hopes.",
+    "(S (NP (NNP Prime) (NNP Minister) (NNP Stephen) (NNP Harper)) (VP (VBD won) (PP (IN in)"
+    " (NP (NNP May))) (, ,) (VP (VBG raising) (NP (NNS hopes)))) (. .))",
+)
 QUOTE = (
     "“We won. They lost.”",
     "(S (`` ``) (NP (PRP We)) (VP (VBD won)) (. .))"
@@ -97,7 +102,10 @@ QUOTE = (
         (WALK, "and slept", {"max_words": 6, "max_bytes": 21}, "Mary Ann Smith slept."),
         (PROSE, "Prices rose Shops open", {"max_words": 5}, "Prices rose.\n\nShops stayed open."),
         (PROSE, "cared", {"max_bytes": 14}, "Nobody cared."),
-        (REPORT, "officials said", {"max_words": 6}, 'More than 80 firms blamed "dispute".'),
+        (REPORT, "officials said", {"max_words": 6}, "More than 80 firms blamed dispute."),
+        (REPORT, 'dispute "', {"max_words": 6}, 'More than 80 firms blamed "dispute".'),
+        (COUNCIL, "council approve", {"others": 0.05}, "Council didn’t approve."),
+        (FLAT_VERBS, "Stephen Harper won", {}, "Stephen Harper won."),
         (SAID, "prices rose", {}, "Prices rose."),
         (SAID, "prices rose that", {}, "Prices rose."),
         (SAID, "Officials prices rose", {}, "Officials have said prices rose."),
@@ -107,7 +115,8 @@ QUOTE = (
         (SAID_IT, "Alcoa it will close", {}, "Alcoa said it will close."),
         (ASIDE, "A man died", {}, "A man died."),
         (FLAT, "name woman", {}, "Police gave name of woman."),
-        (QUOTE, "They lost", {"max_words": 2}, "“They lost.”"),
+        (QUOTE, "They lost “ ”", {"max_words": 2}, "“They lost.”"),
+        (QUOTE, "They lost “", {}, "“They lost.”"),
     ],
 )
 def test_outputs(example, wanted, options, expected):

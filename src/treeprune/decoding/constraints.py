@@ -16,8 +16,9 @@ _RULE_MAKERS = (
     function_word_rules,
     punctuation_rules,
     main_clause_rules,
-    phrase_rules,
 )
+OVERRULING_GAP = 0.75
+"""A model that is so much surer of a word than of its head has likely met a wrong parse."""
 
 
 def document_rules(
@@ -35,6 +36,10 @@ def document_rules(
     for tree, tokens in document.sentences():
         syntax, own_units = Syntax(tree), unit_of[tokens.start : tokens.stop]
         rules += [_in_units(rule, own_units) for make in _RULE_MAKERS for rule in make(syntax)]
+        scores = document.probabilities[tokens.start : tokens.stop]
+        rules += [
+            _in_units(r, own_units) for r in phrase_rules(syntax) if not _is_overruled(r, scores)
+        ]
         # Punctuation alone is no sentence. A quotation mark may serve another one.
         loose = {n for n in own_units if units[n].role is not Role.WORD} - enclosing
         rules.append(Rule(Priority.NOT_EMPTY, tuple(sorted(loose)), _words(units, own_units)))
@@ -42,15 +47,21 @@ def document_rules(
 
 
 def _pair_rules(document: Document, pairs: Sequence[tuple[int, int]]) -> Iterator[Rule]:
-    """Brackets and quotes stay exactly when something between them does."""
+    """Brackets stay exactly when something between them does. Quotes may also go, as a pair."""
     for opener, closer in pairs:
         inside = range(opener + 1, closer)
         # The stop in `a "dispute."` is the sentence's, and may stay without the quotation.
         if len(inside) > 1 and document.tokens[closer - 1].text in (".", ","):
             inside = inside[:-1]
-        yield Rule(Priority.NOTHING_STRANDED, [opener, *inside], [closer])
-        yield Rule(Priority.NOTHING_STRANDED, [*inside, closer], [opener])
+        holding = inside if document.tokens[opener].text in ("(", "[", "{") else ()
+        yield Rule(Priority.NOTHING_STRANDED, [opener, *holding], [closer])
+        yield Rule(Priority.NOTHING_STRANDED, [*holding, closer], [opener])
         yield Rule(Priority.NOTHING_STRANDED, [opener], inside)
+
+
+def _is_overruled(rule: Rule, scores: Sequence[float]) -> bool:
+    given, needed = (max((scores[n] for n in part), default=0) for part in (rule.given, rule.needs))
+    return given - needed >= OVERRULING_GAP
 
 
 def _words(units: Sequence[Unit], positions: Sequence[int]) -> tuple[int, ...]:

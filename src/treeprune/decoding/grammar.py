@@ -16,6 +16,10 @@ _TIME = re.compile(
     r"|tomorrow|(?:to)?night|morning|afternoon|evening"
 )
 _ADVERBIAL = frozenset(("after", "before", "because", "since", "so", "although", "when", "while"))
+_NEEDS_MORE = re.compile(
+    r"am|is|are|was|were|be|been|being|'s|'re|according|based|due|rel(?:y|ies|ied)"
+    r"|(?:depend|consist|belong|amount|focus|result|refer|look)(?:s|es|ed|ing)?"
+)
 _HEADED = ("NP", "NML", "WHNP", "VP", "PP", "ADJP", "ADVP", "SBAR", *CLAUSES)
 
 
@@ -85,8 +89,7 @@ def main_clause_rules(syntax: Syntax) -> Iterator[Rule]:
         if (reported := syntax.reported_clause(node)) is not None:
             pending.append((reported, given))
             continue
-        verbs = syntax.children_labelled(node, *VERBS)
-        below = syntax.children_labelled(node, "VP")
+        verbs, below = syntax.verb_group(node)
         subject = syntax.subject(node) if syntax.labels[node] != "VP" else None
         if subject is not None:
             subjects = _with_stand_in(subject, report)
@@ -146,10 +149,13 @@ def _complements(syntax: Syntax, phrase: int, verb: int) -> list[int]:
         is_time = label == "NP" and 0 < len(words) <= 3 and _TIME.fullmatch(words[-1])
         if child < verb or is_time or (label == "SBAR" and _ADVERBIAL.intersection(words[:1])):
             continue
+        if label in _COMPLEMENTS and syntax.follows_comma(child):
+            break
         if label in _COMPLEMENTS:
             return [*(c for c in candidates if syntax.labels[c] == "PP"), child]
         candidates.append(child)
-    return candidates
+    # "Prices rose" is whole without its adverbials, and "prices are" or "it depends" is not.
+    return candidates if _NEEDS_MORE.fullmatch(syntax.lower[syntax.spans[verb][0]]) else []
 
 
 def _bare_verb_rules(syntax: Syntax, coordination: int) -> Iterator[Rule]:

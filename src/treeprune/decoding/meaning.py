@@ -31,6 +31,11 @@ _NEAREST_WORDS = 3
 _MONTHS = _set("jan feb mar apr may jun jul aug sep oct nov dec")
 _UNITS = _set("% € £ ¥ ₹ ¢ ° °c °f a.m. p.m. am pm percent per square cubic degrees o'clock")
 _NUMBER_WITH_UNIT = re.compile(r"\d-(?!\w*illion$)[a-z]")
+_TITLES = _set(
+    "president minister chancellor secretary governor senator representative congressman mayor "
+    "chairman chairwoman director commissioner chief leader premier coach judge professor sir "
+    "ceo spokesman spokeswoman gov. sen. rep. dr. prof. gen."
+)
 _NAME_LINKS = _set("of & de la van von der den al bin da del")
 
 
@@ -116,6 +121,9 @@ def _continues_name(syntax: Syntax, left: int) -> bool:
     # In "met Smith Monday" the day is a phrase of its own.
     is_day = syntax.lower[left + 1].endswith("day")
     is_apart = is_day and syntax.phrase_around(left) != syntax.phrase_around(left + 1)
+    # A title is no part of the full name that follows it: "Prime Minister | Stephen Harper".
+    if syntax.lower[left] in _TITLES and left + 2 < len(syntax) and _is_name(syntax, left + 2):
+        is_apart |= syntax.lower[left + 1] not in _TITLES
     return _is_name(syntax, left) and _is_name(syntax, left + 1) and not is_apart
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from treeprune.decoding.rules import Priority, Rule
-from treeprune.decoding.syntax import VERBS, Syntax
+from treeprune.decoding.syntax import Syntax
 
 # Not "claim", "believe" or "warn": without those, a doubt would read as a fact.
 _PLAIN_REPORTING = re.compile(
@@ -35,9 +35,9 @@ def find_report(syntax: Syntax) -> Report | None:
     spine, verbs, speaker = [pieces[0]], list[int](), syntax.subject(pieces[0])
     if speaker is None or syntax.reported_clause(spine[0]) is not None:
         return None
-    while len(below := syntax.children_labelled(spine[-1], "VP")) == 1:
+    while len(below := syntax.verb_group(spine[-1])[1]) == 1:
         spine.append(below[0])
-        verbs += syntax.children_labelled(below[0], *VERBS)
+        verbs += syntax.verb_group(below[0])[0]
     if (
         not verbs
         or any(syntax.is_coordination(node) for node in spine)

@@ -7,6 +7,10 @@ from treeprune.trees.tree import Tree
 VERBS = ("VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "MD", "TO")
 NOUNS = ("NN", "NNS", "NNP", "NNPS")
 CLAUSES = ("S", "SINV", "SQ", "SBARQ")
+_AUXILIARIES = frozenset(
+    "am is are was were be been being have has had having do does did get gets got "  # noqa: SIM905
+    "'s 're 've 'd 'm".split()
+)
 
 # For each phrase: from which end to look for its head, and for what, in order of preference.
 _NOMINAL = [(-1, (*NOUNS, "POS", "PRP", "EX", "NX")), (1, ("NP", "NML")), (-1, ("CD", "QP"))]
@@ -59,8 +63,26 @@ class Syntax:
         joints = self.children_labelled(node, "CC", "CONJP")
         return any([self.spans[joint][0]] != self.words_of(node)[:1] for joint in joints)
 
+    def follows_comma(self, node: int) -> bool:
+        return self.spans[node].start > 0 and self.forms[self.spans[node].start - 1] == ","
+
+    def verb_group(self, node: int) -> tuple[list[int], list[int]]:
+        """A phrase's own verbs, and the verb phrases in it that carry its predicate on."""
+        verbs, below = self.children_labelled(node, *VERBS), self.children_labelled(node, "VP")
+        if self.labels[node] != "VP" or not (verbs and below) or self.is_coordination(node):
+            return verbs, below
+        # A flat parse also puts "…, police said" and "…, raising fears" here.
+        if below[0] < verbs[0]:
+            return [], below
+        is_auxiliary = self.labels[verbs[-1]] in ("MD", "TO") or any(
+            self.lower[self.spans[verb][0]] in _AUXILIARIES for verb in verbs
+        )
+        return verbs, below if is_auxiliary else []
+
     def head_child(self, node: int) -> int:
         children = self.children[node]
+        if self.labels[node] == "VP" and any(group := self.verb_group(node)):
+            return (group[0] or group[1])[0]
         for step, labels in _HEADS.get(self.labels[node], []):
             for child in children[::step]:
                 if self.labels[child] in labels:
@@ -92,8 +114,7 @@ class Syntax:
         return None
 
     def _is_aside(self, node: int) -> bool:
-        span = self.spans[node]
-        return span.start > 0 and self.forms[span.start - 1] == self.forms[span.stop] == ","
+        return self.follows_comma(node) and self.forms[self.spans[node].stop] == ","
 
     def reported_clause(self, clause: int) -> int | None:
         """In "Prices rose, officials said", the clause that holds the news."""
