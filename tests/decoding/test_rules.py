@@ -53,6 +53,7 @@ SAID = (
     " (VP (VBD rose)))))) (. .))",
 )
 CLAIMED = tuple(part.replace("said", "claimed") for part in SAID)
+EXPLAINED = tuple(part.replace("said", "explained") for part in SAID)
 NEVER_SAID = SAID[0].replace("have", "have not"), SAID[1].replace("have)", "have) (RB not)")
 SAID_IT = (
     "Alcoa said it will close.",
@@ -111,6 +112,10 @@ QUOTE = (
         (SAID, "Officials prices rose", {}, "Officials have said prices rose."),
         (CLAIMED, "prices rose", {}, "Officials have claimed prices rose."),
         (NEVER_SAID, "prices rose", {}, "Officials have not said prices rose."),
+        (EXPLAINED, "prices rose", {}, "Officials have explained prices rose."),
+        (EXPLAINED, "prices rose .", {"others": 0.05}, "Prices rose."),
+        (CLAIMED, "prices rose .", {"others": 0.05}, "Officials have claimed prices rose."),
+        (NEVER_SAID, "prices rose .", {"others": 0.05}, "Officials have not said prices rose."),
         (SAID_IT, "Alcoa will close", {}, "Alcoa will close."),
         (SAID_IT, "Alcoa it will close", {}, "Alcoa said it will close."),
         (ASIDE, "A man died", {}, "A man died."),

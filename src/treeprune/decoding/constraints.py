@@ -3,22 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from treeprune.decoding.document import Document
-from treeprune.decoding.grammar import function_word_rules, main_clause_rules, phrase_rules
+from treeprune.decoding.grammar import function_word_rules
 from treeprune.decoding.meaning import name_rules, negation_rules
+from treeprune.decoding.overruling import clause_and_phrase_rules
 from treeprune.decoding.punctuation import punctuation_rules
 from treeprune.decoding.rules import Priority, Rule
 from treeprune.decoding.syntax import Syntax
 from treeprune.decoding.units import Role, Unit
 
-_RULE_MAKERS = (
-    negation_rules,
-    name_rules,
-    function_word_rules,
-    punctuation_rules,
-    main_clause_rules,
-)
-OVERRULING_GAP = 0.75
-"""A model that is so much surer of a word than of its head has likely met a wrong parse."""
+_RULE_MAKERS = (negation_rules, name_rules, function_word_rules, punctuation_rules)
 
 
 def document_rules(
@@ -37,9 +30,7 @@ def document_rules(
         syntax, own_units = Syntax(tree), unit_of[tokens.start : tokens.stop]
         rules += [_in_units(rule, own_units) for make in _RULE_MAKERS for rule in make(syntax)]
         scores = document.probabilities[tokens.start : tokens.stop]
-        rules += [
-            _in_units(r, own_units) for r in phrase_rules(syntax) if not _is_overruled(r, scores)
-        ]
+        rules += [_in_units(rule, own_units) for rule in clause_and_phrase_rules(syntax, scores)]
         # Punctuation alone is no sentence. A quotation mark may serve another one.
         loose = {n for n in own_units if units[n].role is not Role.WORD} - enclosing
         rules.append(Rule(Priority.NOT_EMPTY, tuple(sorted(loose)), _words(units, own_units)))
@@ -57,11 +48,6 @@ def _pair_rules(document: Document, pairs: Sequence[tuple[int, int]]) -> Iterato
         yield Rule(Priority.NOTHING_STRANDED, [opener, *holding], [closer])
         yield Rule(Priority.NOTHING_STRANDED, [*holding, closer], [opener])
         yield Rule(Priority.NOTHING_STRANDED, [opener], inside)
-
-
-def _is_overruled(rule: Rule, scores: Sequence[float]) -> bool:
-    given, needed = (max((scores[n] for n in part), default=0) for part in (rule.given, rule.needs))
-    return given - needed >= OVERRULING_GAP
 
 
 def _words(units: Sequence[Unit], positions: Sequence[int]) -> tuple[int, ...]:

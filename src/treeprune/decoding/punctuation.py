@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from treeprune.decoding.rules import Priority, Rule
-from treeprune.decoding.syntax import Syntax
+from treeprune.decoding.syntax import FINITE, Syntax
 
 _SEPARATORS = (",", ";", ":", "-", "--", "---")
-_FINITE = ("VBD", "VBP", "VBZ", "MD")
 _OPENING, _CLOSING = ("(", "[", "{", "``", "`"), (")", "]", "}", "''")
 
 
@@ -31,7 +30,7 @@ def _separator_rules(syntax: Syntax, position: int) -> Iterator[Rule]:
     yield Rule(Priority.NOTHING_STRANDED, [position], after)
     yield Rule(Priority.FLUENCY, before, [position], also_given=after)
     # A comma before a verb closes an aside, and must not be left to part it from its subject.
-    if after and syntax.tags[after[0]] in _FINITE and not syntax.is_coordination(phrase):
+    if after and syntax.tags[after[0]] in FINITE and not syntax.is_coordination(phrase):
         earlier = [n for n in range(position) if syntax.forms[n] == syntax.forms[position]]
         yield Rule(Priority.NOTHING_STRANDED, [position], earlier[-1:])
 

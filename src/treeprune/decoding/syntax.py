@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from treeprune.trees.tree import Tree
 
 VERBS = ("VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "MD", "TO")
+FINITE = ("VBD", "VBP", "VBZ", "MD")
 NOUNS = ("NN", "NNS", "NNP", "NNPS")
 CLAUSES = ("S", "SINV", "SQ", "SBARQ")
 _AUXILIARIES = frozenset(
