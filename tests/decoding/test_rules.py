@@ -121,6 +121,7 @@ QUOTE = (
         (ASIDE, "A man died", {}, "A man died."),
         (FLAT, "name woman", {}, "Police gave name of woman."),
         (QUOTE, "They lost “ ”", {"max_words": 2}, "“They lost.”"),
+        (QUOTE, "We won", {}, "“We won.”"),
         (QUOTE, "They lost “", {}, "“They lost.”"),
     ],
 )

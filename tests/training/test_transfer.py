@@ -51,7 +51,7 @@ def test_an_interrupted_encoder_goes_on_to_the_same_result(train, pretrained, op
     assert read_run(whole).parser == ("given" if "model.rank=2" in options else "none")
 
 
-def test_a_run_starts_from_an_earlier_one(train, pretrained):
+def test_a_run_starts_from_an_earlier_one(train, pretrained, tmp_path):
     for name, model in [("tree", ["model=bidirectional"]), ("encoder", pretrained)]:
         (first,) = train(*model, "trainer.max_epochs=1", f"output_dir={name}").folders
         (second,) = train(*model, *FROZEN, f"start_from={name}", "seed=5").folders
@@ -63,7 +63,8 @@ def test_a_run_starts_from_an_earlier_one(train, pretrained):
         (["start_from=nowhere"], "There is no model at"),
     ]:
         with pytest.raises(InputError, match=message):
-            train(*options)
+            train(*options, "output_dir=refused")
+    assert not (tmp_path / "refused").exists()
 
 
 def test_a_recipe_trains_the_one_that_it_starts_from_once(tmp_path, monkeypatch):

@@ -1,11 +1,12 @@
 """The Compressor: raw text in, shorter text out."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from treeprune.compression.reading import parse_texts
+from treeprune.compression.overlap import overlapped
+from treeprune.compression.reading import ParsedText, parse_batch, text_batches
 from treeprune.compression.result import Compression, compress_document
 from treeprune.decoding.document import Document
 from treeprune.decoding.options import Options
@@ -15,6 +16,9 @@ from treeprune.models.neural.scorer import Hint, Scorer
 from treeprune.models.storage import load_model, locate_model
 from treeprune.parsing.parser import Parser
 from treeprune.parsing.storage import load_parser
+from treeprune.trees.batching import batches_by_length
+
+PART_CHARACTERS = 4000
 
 
 class Compressor:
@@ -86,19 +90,39 @@ class Compressor:
             keep=(keep,) if isinstance(keep, str) else tuple(keep),
             constraints=constraints,
         )
-        return (compress_document(document, options) for document in self._score(texts, options))
+        return chain.from_iterable(self._compress(batch, options) for batch in text_batches(texts))
 
-    def _score(self, texts: Iterable[str], options: Options) -> Iterator[Document]:
-        for batch in parse_texts(self._parser, texts):
-            trees = [tree for text in batch for tree in text.trees]
-            rates = [options.most_kept(text.text) for text in batch]
-            hints = [Hint(rate=r) for text, r in zip(batch, rates, strict=True) for _ in text.trees]
-            predictions = iter(self._network.predict(trees, hints))
-            for text in batch:
-                own = islice(predictions, len(text.trees))
-                yield Document(
-                    text.text,
-                    tuple(chain.from_iterable(text.sentences)),
-                    tuple(text.trees),
-                    tuple(p for prediction in own for p in prediction.probabilities),
-                )
+    def _compress(self, texts: Sequence[str], options: Options) -> Iterator[Compression]:
+        parts = batches_by_length([len(text) for text in texts], PART_CHARACTERS)
+        outcomes = overlapped(
+            parts,
+            lambda part: parse_batch(self._parser, [texts[n] for n in part]),
+            lambda parsed: [_outcome(each, options) for each in self._score(parsed, options)],
+        )
+        in_place = dict(zip(chain(*parts), chain(*outcomes), strict=True))
+        for outcome in (in_place[n] for n in range(len(texts))):
+            if isinstance(outcome, InputError):
+                raise outcome
+            yield outcome
+
+    def _score(self, texts: Sequence[ParsedText], options: Options) -> Iterator[Document]:
+        trees = [tree for text in texts for tree in text.trees]
+        rates = [options.most_kept(text.text) for text in texts]
+        hints = [Hint(rate=r) for text, r in zip(texts, rates, strict=True) for _ in text.trees]
+        predictions = iter(self._network.predict(trees, hints))
+        for text in texts:
+            own = islice(predictions, len(text.trees))
+            yield Document(
+                text.text,
+                tuple(chain.from_iterable(text.sentences)),
+                tuple(text.trees),
+                tuple(p for prediction in own for p in prediction.probabilities),
+            )
+
+
+def _outcome(document: Document, options: Options) -> Compression | InputError:
+    """An error waits for its text's turn, so that the texts before it are still answered."""
+    try:
+        return compress_document(document, options)
+    except InputError as error:
+        return error

@@ -25,21 +25,26 @@ class ParsedText:
 def parse_texts(
     parser: Parser, texts: Iterable[str], *, one_sentence_each: bool = False
 ) -> Iterator[list[ParsedText]]:
-    for batch in _batches(texts):
-        split = [_sentences(text, one_sentence_each) for text in batch]
-        forms = [plain_forms([token.text for token in s]) for text in split for s in text]
-        trees = iter(parser.parse(forms))
-        yield [
-            ParsedText(text, sentences, list(islice(trees, len(sentences))))
-            for text, sentences in zip(batch, split, strict=True)
-        ]
+    return (parse_batch(parser, batch, one_sentence_each) for batch in text_batches(texts))
+
+
+def parse_batch(
+    parser: Parser, texts: Sequence[str], one_sentence_each: bool = False
+) -> list[ParsedText]:
+    split = [_sentences(text, one_sentence_each) for text in texts]
+    forms = [plain_forms([token.text for token in s]) for text in split for s in text]
+    trees = iter(parser.parse(forms))
+    return [
+        ParsedText(text, sentences, list(islice(trees, len(sentences))))
+        for text, sentences in zip(texts, split, strict=True)
+    ]
 
 
 def _sentences(text: str, is_one: bool) -> list[list[Token]]:
     return [tokenize(text)] if is_one and text.strip() else split_sentences(text)
 
 
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+def text_batches(texts: Iterable[str]) -> Iterator[list[str]]:
     """Batches start small and grow, so that the first answer comes at once."""
     batch: list[str] = []
     characters, wanted = 0, 1

@@ -36,3 +36,5 @@ class Corpus:
     """Where the trees came from: `given`, `none` or a parser's name."""
     checksum: str
     """SHA-256 over the three splits' ids, words and references. Trees are not part of it."""
+    added_checksums: tuple[str, ...] = ()
+    """Those of the corpora whose training pairs were added to its own."""

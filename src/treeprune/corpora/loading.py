@@ -34,7 +34,11 @@ def load_corpus(source: Source, *, annotator: int, parser: str) -> Corpus:
         for split, examples in splits.items()
     }
     return Corpus(
-        title=source.title(annotator), parser=parser, checksum=fingerprint(content), **splits
+        title=source.title(annotator),
+        parser=parser,
+        checksum=fingerprint(content),
+        added_checksums=(),
+        **splits,
     )
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from treeprune.corpora.corpus import Corpus, Example
 from treeprune.corpora.sources import CORPORA, Custom, Source
-from treeprune.files.locations import fingerprint
 
 log = logging.getLogger(__name__)
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -33,8 +32,7 @@ def mix(corpus: Corpus, others: Sequence[Corpus]) -> Corpus:
     train = tuple(row for row in pairs if _letters(row) not in held_out)
     if len(train) < len(pairs):
         log.info("Left out %d training pairs whose sentence is held out.", len(pairs) - len(train))
-    checksum = fingerprint([part.checksum for part in parts]) if others else corpus.checksum
-    return replace(corpus, train=train, checksum=checksum)
+    return replace(corpus, train=train, added_checksums=tuple(other.checksum for other in others))
 
 
 def _letters(example: Example) -> str:

@@ -1,5 +1,6 @@
 """Gather a document's rules, and state them in units."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from treeprune.decoding.document import Document
@@ -11,6 +12,7 @@ from treeprune.decoding.rules import Priority, Rule
 from treeprune.decoding.syntax import Syntax
 from treeprune.decoding.units import Role, Unit
 
+_SPEAKER = re.compile(r"I|[Ww]e|[Mm][ey]|[Oo]ur|us|[Yy]our?")
 _RULE_MAKERS = (negation_rules, name_rules, function_word_rules, punctuation_rules)
 
 
@@ -44,7 +46,9 @@ def _pair_rules(document: Document, pairs: Sequence[tuple[int, int]]) -> Iterato
         # The stop in `a "dispute."` is the sentence's, and may stay without the quotation.
         if len(inside) > 1 and document.tokens[closer - 1].text in (".", ","):
             inside = inside[:-1]
-        holding = inside if document.tokens[opener].text in ("(", "[", "{") else ()
+        is_bracket = document.tokens[opener].text in ("(", "[", "{")
+        # Outside its quotes, a speaker's "we" would read as the writer's.
+        holding = [n for n in inside if is_bracket or _SPEAKER.fullmatch(document.tokens[n].text)]
         yield Rule(Priority.NOTHING_STRANDED, [opener, *holding], [closer])
         yield Rule(Priority.NOTHING_STRANDED, [*holding, closer], [opener])
         yield Rule(Priority.NOTHING_STRANDED, [opener], inside)

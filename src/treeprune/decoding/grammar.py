@@ -142,7 +142,7 @@ def phrase_rules(syntax: Syntax) -> Iterator[Rule]:
 
 def _complements(syntax: Syntax, phrase: int, verb: int) -> list[int]:
     """What may complete a verb: its first object or clause, or a phrase before that."""
-    candidates = []
+    candidates: list[int] = []
     for child in syntax.children_labelled(phrase, *_COMPLEMENTS, "PP", "ADVP"):
         words = [syntax.lower[word] for word in syntax.words_of(child)]
         label = syntax.labels[child]

@@ -31,6 +31,7 @@ _NEAREST_WORDS = 3
 _MONTHS = _set("jan feb mar apr may jun jul aug sep oct nov dec")
 _UNITS = _set("% € £ ¥ ₹ ¢ ° °c °f a.m. p.m. am pm percent per square cubic degrees o'clock")
 _NUMBER_WITH_UNIT = re.compile(r"\d-(?!\w*illion$)[a-z]")
+_SPANS = _set("week weekend month year night morning afternoon evening")
 _TITLES = _set(
     "president minister chancellor secretary governor senator representative congressman mayor "
     "chairman chairwoman director commissioner chief leader premier coach judge professor sir "
@@ -96,6 +97,7 @@ def name_rules(syntax: Syntax) -> Iterator[Rule]:
             _continues_name(syntax, left)
             or _continues_amount(syntax, left)
             or syntax.lower[left : left + 2] == ["per", "cent"]
+            or (syntax.lower[left] in ("next", "last", "this") and syntax.lower[left + 1] in _SPANS)
         ):
             yield from together(Priority.WHOLE_NAMES, [left, left + 1])
         elif _is_name(syntax, left):

@@ -22,7 +22,11 @@ def clause_and_phrase_rules(syntax: Syntax, scores: Sequence[float]) -> Iterator
     if any(_is_overruled(rule, scores) for rule in main):
         main = _favoured_clause_rules(syntax, scores) or main
     yield from main
-    yield from (rule for rule in phrase_rules(syntax) if not _is_overruled(rule, scores))
+    for rule in phrase_rules(syntax):
+        # "Denied that it had sold data" needs its subject, however little the word says.
+        is_pronoun = [syntax.tags[word] for word in rule.needs] == ["PRP"]
+        if is_pronoun or not _is_overruled(rule, scores):
+            yield rule
 
 
 def _is_overruled(rule: Rule, scores: Sequence[float]) -> bool:

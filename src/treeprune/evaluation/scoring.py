@@ -236,10 +236,9 @@ def _warn_if_untokenised(pairs: Sequence[Comparison]) -> None:
     strays, what = max((references, "references"), (outputs, "outputs"))
     if strays > len(pairs) / 10:
         log.warning(
-            "warning: %d of %d %s are not their source with words deleted. Check that the files "
+            "warning: %d%% of the %s are not their source with words deleted. Check that the files "
             "belong together; if the text is not tokenised, pass --tokenize words.",
-            strays,
-            len(pairs),
+            100 * strays // len(pairs),
             what,
         )
 

@@ -30,7 +30,7 @@ class Group:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The configuration by the keys of the command line, such as `model.dropout`."""
+        """The keys that the model uses, as on the command line, such as `model.dropout`."""
         flat: dict[str, Any] = {}
         pending = list(configuration(self.runs[0].config).items())
         while pending:
@@ -39,7 +39,10 @@ class Group:
                 pending[:0] = [(f"{key}.{name}", inner) for name, inner in value.items()]
             else:
                 flat[key.removesuffix(".name")] = value
-        return flat
+        if flat.get("model") != "pretrained":
+            return flat
+        unused = {"embedding"} if flat.get("model.tree_pass") else {"embedding", "memory_size"}
+        return {key: value for key, value in flat.items() if key.split(".")[0] not in unused}
 
     def spread(self, split: str) -> Spread:
         return spread(self.seeds, split)

@@ -7,7 +7,7 @@ from typing import Any
 from treeprune.runs.groups import Group
 from treeprune.runs.table import Cell
 
-LEADING_SETTINGS = ("label", "model", "head", "memory_size")
+LEADING_SETTINGS = ("label", "model", "model.encoder", "head", "memory_size")
 PAPER_MODEL = "td_tree_lstm"
 
 # Tuning these leaves a model the paper's. Any other key that is switched on adds to it.
@@ -15,7 +15,7 @@ _PAPER_SECTIONS = {"corpus", "annotator", "parser", "head", "optimizer", "traine
 _PAPER_KEYS = {
     *("model", "model.dropout", "memory_size", "data_seed", "batch_size", "patience"),
     *(f"embedding.{key}" for key in ("epochs", "window", "negative", "min_count", "skip_gram")),
-    "embedding.norm",
+    *("embedding.norm", "embedding.most", "embedding.path", "embedding.buckets"),
 }
 
 Settings = Mapping[str, Any]
@@ -31,7 +31,9 @@ def additions(group: Group) -> list[str]:
     """The keys that switch on something that the paper lacks, such as more training data."""
     settings = group.settings
     # Another model's own keys belong to it, and its name already says that it is not the paper's.
-    sections = _PAPER_SECTIONS | ({"model"} if settings.get("model") != PAPER_MODEL else set())
+    sections = _PAPER_SECTIONS | (
+        {"model", "select_by"} if settings.get("model") != PAPER_MODEL else set()
+    )
     return sorted(
         key
         for key, value in settings.items()

@@ -53,11 +53,11 @@ def _inputs(corpora: Sequence[CorpusGroups]) -> Table:
             "corpus": corpus.name,
             "system": "ours",
             **facts.sentences,
-            "tags": facts.tags,
-            "words": facts.words,
-            "vector_size": facts.vector_size,
-            "unknown_word_share": Measure(facts.unknown_word_share),
         }
+        # A pretrained encoder has no vocabulary of ours.
+        if facts.tags:
+            ours |= {"tags": facts.tags, "words": facts.words, "vector_size": facts.vector_size}
+            ours["unknown_word_share"] = Measure(facts.unknown_word_share)
         rows += [ours, *_quoted("table_1", _paper_title(corpus), corpus.name)]
     sizes = ["train", "validation", "test", "tags", "words", "vector_size", "unknown_word_share"]
     note = "Unknown words are a share of the test tokens."

@@ -76,8 +76,9 @@ def check_data(folder: Path, corpus: Corpus) -> None:
         raise InputError(f"The corpus has changed since {folder} was begun. {_ELSEWHERE}")
 
 
-def _data(corpus: Corpus) -> dict[str, str]:
-    return {"checksum": corpus.checksum, "parser": corpus.parser}
+def _data(corpus: Corpus) -> dict[str, object]:
+    added = {"added_checksums": list(corpus.added_checksums)} if corpus.added_checksums else {}
+    return {"checksum": corpus.checksum, "parser": corpus.parser, **added}
 
 
 def _identity(config: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
@@ -9,6 +11,7 @@ from torch import Tensor
 from treeprune.corpora.corpus import Corpus
 from treeprune.files.errors import InputError
 from treeprune.files.hub import BaseModel
+from treeprune.files.vectors import read_vectors
 from treeprune.files.weights import read_weights
 from treeprune.models.neural import embeddings
 from treeprune.models.neural.network import Architecture, Network
@@ -16,8 +19,23 @@ from treeprune.models.neural.scorer import Scorer
 from treeprune.models.neural.vocabulary import Embedding
 from treeprune.models.storage import load_model, locate_model
 from treeprune.parsing.storage import PACKAGED, locate_parser
-from treeprune.training.model_settings import PretrainedSettings
+from treeprune.training.model_settings import PretrainedSettings, VectorFileSettings
 from treeprune.training.settings import FROM_PARSER, Settings
+
+if TYPE_CHECKING:
+    from treeprune.models.pretrained.network import PretrainedNetwork
+
+
+def check_sources(settings: Settings) -> None:
+    """Raise if the encoder, the earlier run or the vector file is missing or doesn't fit."""
+    if isinstance(model := settings.model, PretrainedSettings):
+        from treeprune.models.pretrained.base import pin
+
+        _earlier_encoder(settings, pin(model.encoder, model.revision))
+    elif settings.start_from:
+        _earlier_network(settings)
+    elif isinstance(settings.embedding, VectorFileSettings):
+        read_vectors(Path(str(settings.embedding.path)), first=1, wanted=())
 
 
 def make_embedding(settings: Settings, corpus: Corpus) -> Embedding | None:
@@ -87,16 +105,7 @@ def pretrained_network(settings: Settings, corpus: Corpus, seed: int) -> Scorer:
         annotators=tuple(dict.fromkeys(annotators)) if model.by_annotator else (),
         reads_rate=model.rate_share > 0,
     )
-    earlier = None
-    if settings.start_from not in (None, FROM_PARSER):
-        found = load_model(locate_model(str(settings.start_from)))
-        if not isinstance(found, PretrainedNetwork):
-            raise _other_model(settings, "is no pretrained encoder. Choose its model")
-        earlier = found
-        if (base := earlier.design.base_model) != design.base_model:
-            raise _other_model(
-                settings, f"tuned {base.name}. Set model.encoder to it, at {base.revision}"
-            )
+    earlier = _earlier_encoder(settings, design.base_model)
     if model.tree_pass:
         tags = sorted({tag for example in corpus.train for tag in example.tree.tags()})
         design = replace(design, tree_size=settings.memory_size, tags=tuple(tags))
@@ -109,7 +118,7 @@ def pretrained_network(settings: Settings, corpus: Corpus, seed: int) -> Scorer:
         inherit(network, earlier)
         start = earlier.encoder.state_dict()
     elif settings.start_from:
-        start = _parser_encoder(network.encoder.state_dict(), design.base_model)
+        start = _parser_encoder(network.encoder.state_dict())
     prepare_tuning(
         network, start, rank=model.rank, tune_embeddings=model.tune_embeddings, seed=seed
     )
@@ -119,15 +128,24 @@ def pretrained_network(settings: Settings, corpus: Corpus, seed: int) -> Scorer:
     return network.train()
 
 
-def _parser_encoder(weights: dict[str, Tensor], base: BaseModel) -> dict[str, Tensor]:
-    """The encoder as the packaged parser's adapter changes it."""
+def _earlier_encoder(settings: Settings, base: BaseModel) -> "PretrainedNetwork | None":
     from treeprune.models.pretrained.base import parser_base
+    from treeprune.models.pretrained.network import PretrainedNetwork
 
-    if base != parser_base():
-        raise InputError(
-            f"start_from={FROM_PARSER} needs model.encoder={parser_base().name}. "
-            "Set start_from=null."
-        )
+    earlier, tuned = None, parser_base() if settings.start_from else base
+    if settings.start_from not in (None, FROM_PARSER):
+        found = load_model(locate_model(str(settings.start_from)))
+        if not isinstance(found, PretrainedNetwork):
+            raise _other_model(settings, "is no pretrained encoder. Choose its model")
+        earlier, tuned = found, found.design.base_model
+    if tuned != base:
+        keys = f"model.encoder={tuned.name} model.revision={tuned.revision}"
+        raise _other_model(settings, f"tuned another encoder. Pass {keys}")
+    return earlier
+
+
+def _parser_encoder(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The encoder as the packaged parser's adapter changes it."""
     adapter, _ = read_weights(locate_parser(PACKAGED))
     return {
         name: weight + adapter[f"{stem}.up"].float() @ adapter[f"{stem}.down"].float()

@@ -13,7 +13,6 @@ from treeprune.files.errors import unknown_name
 from treeprune.models.neural.encoders import ENCODERS
 from treeprune.models.neural.heads import HEADS
 from treeprune.models.neural.vocabulary import UNKNOWN, Embedding
-from treeprune.models.storage import locate_model
 from treeprune.runs.folder import (
     METRICS,
     CorpusFacts,
@@ -26,9 +25,9 @@ from treeprune.runs.folder import (
 from treeprune.training.claim import check_folder, claimed
 from treeprune.training.fitting import train_stack
 from treeprune.training.model_settings import MODEL_SETTINGS
-from treeprune.training.networks import make_embedding
+from treeprune.training.networks import check_sources, make_embedding
 from treeprune.training.processes import check_hardware, is_leader, on_each_device
-from treeprune.training.settings import FROM_PARSER, Settings
+from treeprune.training.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -56,8 +55,8 @@ def read_corpus(settings: Settings, load: Callable[..., Corpus] = load_corpus) -
 def train_run(settings: Settings) -> None:
     """Train whatever the run's folder still lacks."""
     check_hardware(settings.trainer)
-    if settings.start_from not in (None, FROM_PARSER) and not is_finished(settings.folder):
-        locate_model(str(settings.start_from))
+    if not is_finished(settings.folder):
+        check_sources(settings)
     corpus, folder = read_corpus(settings), settings.folder
     if not is_leader(settings.trainer):
         _train_stacks(settings, corpus, make_embedding(settings, corpus))

@@ -35,6 +35,7 @@ def finish_seed(learner: Learner, position: int, corpus: Corpus) -> SeedResult:
         learner.best.shift(-log_odds(threshold), position)
         save_model(folder / "model", learner.best, position=position)
         network.shift(-log_odds(threshold))
+        log.info("Seed %d meets target_rate at a threshold of %.3f.", curve.seed, threshold)
         validation = _metrics(network, corpus.validation)
     if not selection_key(validation)[0] and threshold is None:
         log.warning(

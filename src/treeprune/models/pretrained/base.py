@@ -66,8 +66,8 @@ def _opening(name: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0][:200].rstrip(".")
         raise InputError(
-            f'Cannot open the encoder "{name}" ({cause}). Give a name on the Hugging Face hub, '
-            "or a folder, with safetensors weights."
+            f'Cannot open the encoder "{name}" ({cause}). Check the spelling: give a name on the '
+            "Hugging Face hub, or a folder, with safetensors weights."
         ) from error
     finally:
         logging.set_verbosity(verbosity)
