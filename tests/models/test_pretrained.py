@@ -47,8 +47,10 @@ def test_a_word_is_scored_by_the_encoders_state_at_its_last_subword(tmp_path, fa
     )
     states = transformers.AutoModel.from_pretrained(tmp_path)(inputs["input_ids"])[0][0]
     last = [inputs.word_to_tokens(word).end - 1 for word in range(4)]
-    beside_a_longer = network.predict([TREE, flat_tree(["cat"] * 20)])[0].probabilities
-    assert_close(torch.tensor(beside_a_longer), network.head(states[last]).sigmoid()[:, 0])
+    expected = network.head(states[last]).sigmoid()[:, 0]
+    for prepare in (network.eval, network.for_inference):
+        beside_a_longer = prepare().predict([TREE, flat_tree(["cat"] * 20)])[0].probabilities
+        assert_close(torch.tensor(beside_a_longer), expected)
 
 
 @given(subwords=st.integers(1, 300), size=st.integers(4, 50))
