@@ -58,6 +58,7 @@ def test_fasttext_gives_an_unknown_word_gensims_vector():
         b"\xef\xbb\xbfThe\t3.0\t4.0\r\n\r\n. . . 1.0 1.0\r\ncat\t0\t-2e0",
         gzip.compress(b"the 3 4\ncat 0 -2\n"),
     ],
+    ids=["word2vec", "glove", "packed"],
 )
 def test_a_vector_file_gives_its_first_words_and_the_training_words(tmp_path, content):
     (tmp_path / "vectors.txt").write_bytes(content)
