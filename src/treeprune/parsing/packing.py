@@ -54,8 +54,10 @@ class _UnpaddedBert:
             for layer in model.encoder.layer
         ]
 
-    def __call__(self, *, attention_mask: Tensor, **inputs: Tensor) -> SimpleNamespace:
-        padded = self.embeddings(**inputs)
+    def __call__(
+        self, input_ids: Tensor | None = None, *, attention_mask: Tensor, **inputs: Tensor
+    ) -> SimpleNamespace:
+        padded = self.embeddings(input_ids, **inputs)
         rows, columns, width = padded.shape
         is_real = attention_mask.flatten().bool()
         real, source = is_real.nonzero()[:, 0], (is_real.cumsum(0) - 1).clamp(min=0)
