@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from treeprune.decoding.reports import Report, find_report, report_rules
+from treeprune.decoding.reports import Report, report_rules
 from treeprune.decoding.rules import Priority, Rule
 from treeprune.decoding.syntax import CLAUSES, VERBS, Syntax
 
@@ -74,12 +74,12 @@ def _article_for(word: str) -> str:
     return "an" if _VOWEL_SOUND.match(word) else "a"
 
 
-def main_clause_rules(syntax: Syntax) -> Iterator[Rule]:
+def main_clause_rules(syntax: Syntax, report: Report | None) -> Iterator[Rule]:
     """A sentence that stays keeps its subject and its main verb, with its auxiliaries."""
     pieces = syntax.children[0]
     # A sentence that was parsed in pieces has its main clause in the first.
     pending = [(piece, syntax.words_of(piece if n else 0)) for n, piece in enumerate(pieces)]
-    if report := find_report(syntax):
+    if report:
         yield from report_rules(syntax, report)
         pending = [(report.clause, syntax.words_of(report.clause))]
     while pending:
@@ -110,9 +110,8 @@ def _with_stand_in(node: int, report: Report | None) -> list[int]:
     return [node, report.speaker] if report and node == report.pronoun else [node]
 
 
-def phrase_rules(syntax: Syntax) -> Iterator[Rule]:
+def phrase_rules(syntax: Syntax, report: Report | None) -> Iterator[Rule]:
     """A phrase that stays keeps its head, and a verb what completes it."""
-    report = find_report(syntax)
     for node in syntax.phrases:
         label, words = syntax.labels[node], syntax.words_of(node)
         if len(words) < 2 or label not in _HEADED or (report and node in report.spine):

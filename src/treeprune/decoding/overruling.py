@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from treeprune.decoding.grammar import main_clause_rules, phrase_rules
 from treeprune.decoding.meaning import negation_rules
+from treeprune.decoding.reports import find_report
 from treeprune.decoding.rules import Priority, Rule
 from treeprune.decoding.syntax import FINITE, NOUNS, Syntax
 
@@ -18,11 +19,12 @@ _DOUBT = re.compile(
 
 
 def clause_and_phrase_rules(syntax: Syntax, scores: Sequence[float]) -> Iterator[Rule]:
-    main = list(main_clause_rules(syntax))
+    report = find_report(syntax)
+    main = list(main_clause_rules(syntax, report))
     if any(_is_overruled(rule, scores) for rule in main):
         main = _favoured_clause_rules(syntax, scores) or main
     yield from main
-    for rule in phrase_rules(syntax):
+    for rule in phrase_rules(syntax, report):
         # "Denied that it had sold data" needs its subject, however little the word says.
         is_pronoun = [syntax.tags[word] for word in rule.needs] == ["PRP"]
         if is_pronoun or not _is_overruled(rule, scores):

@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from treeprune.parsing import integers
+
 _TYPICAL_ROWS = 400
 _ROW_STEP = 16
 """oneDNN builds and keeps a kernel for each shape, so rows come in few sizes."""
@@ -23,6 +25,15 @@ def pack_matrices(encoder: Any) -> None:
     for layer in encoder.modules():
         if isinstance(layer, nn.Linear):
             layer.forward = _packed(layer)  # type: ignore[assignment]
+
+
+def _fastest(*layers: nn.Linear, gelu: bool = False) -> Callable[[Tensor], Tensor]:
+    """Like `_packed`, for layers with a bias and rows that come in whole steps."""
+    weight = torch.cat([layer.weight.detach() for layer in layers])
+    if not integers.suits(weight):
+        return _packed(*layers, gelu=gelu)
+    linear = integers.IntegerLinear(weight, torch.cat([layer.bias.detach() for layer in layers]))
+    return (lambda inputs: torch.ops.aten.gelu_(linear(inputs))) if gelu else linear
 
 
 def _packed(*layers: nn.Linear, gelu: bool = False) -> Callable[[Tensor], Tensor]:
@@ -42,13 +53,13 @@ class _UnpaddedBert:
         self.embeddings, self.heads = model.embeddings, model.config.num_attention_heads
         self.layers = [
             (
-                _packed(
+                _fastest(
                     *(getattr(layer.attention.self, name) for name in ("query", "key", "value"))
                 ),
-                _packed(layer.attention.output.dense),
+                _fastest(layer.attention.output.dense),
                 layer.attention.output.LayerNorm,
-                _packed(layer.intermediate.dense, gelu=True),
-                _packed(layer.output.dense),
+                _fastest(layer.intermediate.dense, gelu=True),
+                _fastest(layer.output.dense),
                 layer.output.LayerNorm,
             )
             for layer in model.encoder.layer
