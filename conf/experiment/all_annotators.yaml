@@ -8,7 +8,7 @@ model:
   by_annotator: true
   rate_share: 0.33
   dropout: 0.1
-start_from: runs/best_google
+start_from: runs/google_clean
 select_by: last
 trainer:
   max_epochs: 3

@@ -1,12 +1,12 @@
 # @package _global_
-# The best on Google. It trains google_large first, unless runs/google_large is finished.
+# The best on Google. It first trains google_large and google_rest, unless runs/ holds them.
 defaults:
   - override /corpus: google
   - override /model: pretrained
 
 model:
   rate_share: 0.33
-start_from: runs/google_large
+start_from: runs/google_rest
 select_by: last
 target_rate: best_f1
 optimizer:

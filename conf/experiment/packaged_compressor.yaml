@@ -9,7 +9,7 @@ model:
   rank: 80
   by_annotator: true
   rate_share: 0.6
-start_from: runs/best_google
+start_from: runs/google_clean
 select_by: last
 optimizer:
   learning_rate: 5.0e-5

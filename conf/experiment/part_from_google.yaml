@@ -3,4 +3,4 @@ defaults:
   - part_encoder
 
 label: MiniLM, after Google
-start_from: runs/best_google
+start_from: runs/google_clean

@@ -66,6 +66,8 @@ def test_the_copies_keep_their_own_labels(copies):
     assert [row.source for row in corpus.train] == [["a", "a", "12", "w0"], ["a", "a", "12", "w4"]]
     assert corpus.train[0].keep == (False, True, False, False)
     assert corpus.parser == "none"
+    rest = load(small=False, large=0.25, rest=True).train
+    assert sorted(row.source[-1] for row in corpus.train + rest) == [f"w{n}" for n in range(8)]
 
 
 def test_faults_are_named(copies):

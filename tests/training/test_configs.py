@@ -31,7 +31,7 @@ def test_every_option_and_experiment_trains(
         arguments += [f"model.encoder='{tiny_encoder}'", "start_from=null", "epoch_size=150"]
         arguments += ["optimizer.learning_rate=3e-3"]
     if settings.corpus["name"] == "google":
-        arguments += ["corpus.small=true", "corpus.large=0"]
+        arguments += ["corpus.small=true", "corpus.large=0", "corpus.rest=false"]
     if option.startswith("experiment="):
         arguments.append("parser=auto")
     if option == "embedding=file":

@@ -48,7 +48,7 @@ def google_files(*, small: bool, large: bool) -> list[Path]:
     return files + [public_file(name).fetch() for name in TRAINING]
 
 
-def google_rows(path: Path, *, small: bool, large: float) -> list[Row]:
+def google_rows(path: Path, *, small: bool, large: float, rest: bool) -> list[Row]:
     """Each row names its split. Only its two texts outlive the reading of an upstream object."""
     name = bare_name(path)
     if path.name == Path(EVALUATION).name:
@@ -59,9 +59,10 @@ def google_rows(path: Path, *, small: bool, large: float) -> list[Row]:
             if number in part and (small or split != "train")
         ]
     elif path.name == _LOSSY:
-        rows = [_lossy_row(record, f"lossy.{n}") for n, record in _share(read_records(path), large)]
+        records = _share(read_records(path), large, rest)
+        rows = [_lossy_row(record, f"lossy.{n}") for n, record in records]
     elif path.suffix == ".gz":
-        records, prefix = _share(read_records(path), large), name.removeprefix("sent-comp.")
+        records, prefix = _share(read_records(path), large, rest), name.removeprefix("sent-comp.")
         rows = [_upstream_row(record, f"{prefix}.{n}", "train") for n, record in records]
     else:
         split = name.removesuffix("-small")
@@ -71,10 +72,10 @@ def google_rows(path: Path, *, small: bool, large: float) -> list[Row]:
     return rows
 
 
-def _share(records: Iterable[Record], share: float) -> Iterator[tuple[int, Record]]:
-    """Evenly spaced rows, from the first. The lossy copy is sorted by length."""
+def _share(records: Iterable[Record], share: float, rest: bool) -> Iterator[tuple[int, Record]]:
+    """Evenly spaced rows from the first, or the rest. The lossy copy is sorted by length."""
     for number, record in enumerate(records):
-        if number * share // 1 > (number - 1) * share // 1:
+        if (number * share // 1 > (number - 1) * share // 1) != rest:
             yield number, record
 
 

@@ -158,12 +158,15 @@ class Google(Source):
     skip_unaligned: bool = True
     small: bool = True
     large: float = 0.0
+    rest: bool = False
 
     def __post_init__(self) -> None:
         if not 0 <= self.large <= 1:
             raise InputError(
                 f"corpus.large={self.large} is impossible: it is a share, from 0 to 1."
             )
+        if self.rest and self.large in (0, 1):
+            raise InputError("corpus.rest=true needs a corpus.large between 0 and 1.")
         if not (self.small or self.large):
             raise InputError("Nothing is left to train on. Set corpus.small or corpus.large.")
 
@@ -174,7 +177,7 @@ class Google(Source):
         return google.google_files(small=self.small, large=bool(self.large))
 
     def rows(self, path: Path) -> list[Row]:
-        return google.google_rows(path, small=self.small, large=self.large)
+        return google.google_rows(path, small=self.small, large=self.large, rest=self.rest)
 
     @classmethod
     def is_downloaded(cls) -> bool:

@@ -42,6 +42,7 @@ _NEUTRAL: dict[str, Any] = {
     "epoch_size": None,
     "select_by": "t",
     "target_rate": None,
+    "corpus": {"rest": False},
     "embedding": {"size": None, "tune": False, "learn_tags": False},
 }
 _NEEDED_TO_SELECT = ("t", "compression_rate", "gold_compression_rate")
