@@ -30,7 +30,7 @@ class Word:
 
 def gum_test_sentences() -> list[tuple[str, list[Word]]]:
     """Declarative sentences of at least SHORTEST words that have a subject and a finite verb."""
-    files = dict(corpus_files("gum", r"splits\.md|dep/.*\.conllu"))
+    files = {path.stem: text for path, text in corpus_files("gum", r"splits\.md|dep/.*\.conllu")}
     sentences = []
     for name in re.findall(r"GUM_\w+", files["splits"].split("## test")[1].split("\n## ")[0]):
         for block in files.get(name, "").split("\n\n"):

@@ -117,7 +117,7 @@ def test_the_checksum_follows_references_and_not_trees(path):
         ({"summaries": ["ran Big"]}, '"Big" is repeated or out of order'),
         ({"summaries": [" "]}, "the compression is empty"),
         ({"summaries": [1]}, '"summaries" must be a list'),
-        ({"text": ""}, '"text" must be a sentence'),
+        ({"text": ""}, '"text" must be a string'),
         ({"id": "train"}, 'the id "train" is already used at .*line 1'),
         ({"split": None}, '"split" is missing'),
         ({"split": "tset"}, "\"split\" is 'tset'"),

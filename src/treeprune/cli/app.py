@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 
 from treeprune import InputError, TreepruneError, __version__
-from treeprune.cli import compress, data, parse, report, reproduce, score, train
+from treeprune.cli import compress, data, headline, parse, report, reproduce, score, train
 from treeprune.files.messages import show_messages
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 _PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command(context_settings=_PASS_THROUGH, add_help_option=False)(train.train)
 app.command()(compress.compress)
+app.command()(headline.headline)
 app.command()(parse.parse)
 app.command()(reproduce.reproduce)
 app.command()(report.report)

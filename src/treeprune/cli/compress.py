@@ -1,6 +1,5 @@
 import gc
 from dataclasses import asdict
-from enum import StrEnum
 from typing import Annotated
 
 from typer import Option
@@ -9,18 +8,12 @@ from treeprune.cli import streams
 from treeprune.decoding.options import Options
 
 
-class Format(StrEnum):
-    text = "text"
-    jsonl = "jsonl"
-    html = "html"
-
-
 def compress(
     files: streams.Files = None,
     text: streams.Text = None,
     lines: streams.Lines = False,
     field: streams.Field = "text",
-    model: Annotated[str, Option(help="packaged, a run folder or its model folder.")] = "packaged",
+    model: streams.Model = "packaged",
     parser: streams.ParserName = "packaged",
     threshold: Annotated[
         float | None, Option(help="Keep tokens at or above this; 0.5 if there is no limit.")
@@ -32,7 +25,7 @@ def compress(
     no_constraints: Annotated[
         bool, Option("--no-constraints", help="Turn the grammar and negation rules off.")
     ] = False,
-    form: Annotated[Format, Option("--format", help="The form of the output.")] = Format.text,
+    form: streams.Form = streams.Format.text,
     output: streams.Output = None,
     device: streams.Device = "auto",
 ) -> None:

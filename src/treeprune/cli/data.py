@@ -23,10 +23,9 @@ def _data(context: typer.Context) -> None:
 @app.command("list")
 def list_corpora() -> None:
     """List the corpora, and whether their files are here."""
-    from treeprune.corpora.description import availability
     from treeprune.corpora.sources import CORPORA
 
-    rows = [(name, availability(CORPORA[name]), CORPORA[name].about) for name in CORPORA]
+    rows = [(name, CORPORA[name].availability(), CORPORA[name].about) for name in CORPORA]
     for name, status, about in [("corpus", "files", "about"), *rows]:
         typer.echo(f"{name:<15}{status:<16}{about}")
 

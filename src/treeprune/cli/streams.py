@@ -4,6 +4,7 @@ import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +15,15 @@ from treeprune.files.errors import InputError
 from treeprune.files.inputs import InputRecord, read_inputs
 from treeprune.files.writing import replacing
 
+
+class Format(StrEnum):
+    text = "text"
+    jsonl = "jsonl"
+    html = "html"
+
+
+Form = Annotated[Format, typer.Option("--format", help="The form of the output.")]
+Model = Annotated[str, typer.Option(help="packaged, a run folder or its model folder.")]
 Files = Annotated[
     list[Path] | None,
     typer.Argument(metavar="[FILE]...", help="Text, JSON Lines, CSV or TSV; else standard input."),

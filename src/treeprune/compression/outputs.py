@@ -3,12 +3,12 @@
 import json
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import tee
 
 from treeprune.compression.reading import ParsedText
 from treeprune.compression.result import Compression
-from treeprune.decoding.pruner import NoRoomError
-from treeprune.files.errors import InputError
+from treeprune.files.errors import InputError, UnanswerableError
 from treeprune.files.inputs import InputRecord
 from treeprune.trees.brackets import format_tree
 
@@ -25,7 +25,7 @@ def answer(
     for record in behind:
         try:
             result = next(results)
-        except NoRoomError as error:
+        except UnanswerableError as error:
             raise InputError(f"{record.place}: {error}") from error
         for warning in result.warnings:
             log.warning("warning: %s: %s", record.place, warning)
@@ -38,14 +38,14 @@ def _as_text(answers: Answers) -> Iterator[str]:
         yield (" ".join(result.text.splitlines()) if record.fields else result.text) + "\n"
 
 
-def _as_jsonl(answers: Answers) -> Iterator[str]:
+def _as_jsonl(answers: Answers, field: str = "compression") -> Iterator[str]:
     for record, result in answers:
         tokens = [
             {"text": t.text, "start": t.start, "end": t.end}
             | {"probability": round(t.probability, 4), "keep": t.keep}
             for t in result.tokens
         ]
-        ours = {"text": result.source, "compression": result.text, "tokens": tokens}
+        ours = {"text": result.source, field: result.text, "tokens": tokens}
         theirs = {
             f"input_{name}" if ours.get(name, value) != value else name: value
             for name, value in record.fields.items()
@@ -59,7 +59,12 @@ def _as_html(answers: Answers) -> Iterator[str]:
     return page(result for _, result in answers)
 
 
-FORMATS = {"text": _as_text, "jsonl": _as_jsonl, "html": _as_html}
+FORMATS: dict[str, Callable[[Answers], Iterator[str]]] = {
+    "text": _as_text,
+    "jsonl": _as_jsonl,
+    "html": _as_html,
+}
+HEADLINE_FORMATS = FORMATS | {"jsonl": partial(_as_jsonl, field="headline")}
 
 
 def tree_lines(texts: Iterable[ParsedText]) -> Iterator[str]:

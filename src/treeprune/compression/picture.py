@@ -88,7 +88,7 @@ def _lengths(result: Compression) -> list[Compression]:
 
 
 def _stop(result: Compression, *, is_own: bool) -> _Stop:
-    kept, words = len(result.text.split()), len(result.source.split())
+    kept, words = len(result.text.split()), len(result._document.text.split())
     length = f"{kept:,} of {words:,} {'word' if words == 1 else 'words'}"
     nodes = "".join(
         "01"[stays]
@@ -105,12 +105,12 @@ def _stop(result: Compression, *, is_own: bool) -> _Stop:
 
 
 def _runs(result: Compression) -> list[str]:
-    cuts = [0]
+    cuts, source = [0], result._document.text
     for keep, group in groupby(result.tokens, key=lambda token: token.keep):
         if not keep:
             deleted = list(group)
             cuts += [deleted[0].start, deleted[-1].end]
-    return [result.source[start:end] for start, end in pairwise([*cuts, len(result.source)])]
+    return [source[start:end] for start, end in pairwise([*cuts, len(source)])]
 
 
 def _trees(result: Compression) -> Iterator[tuple[layout.Layout, list[_Node]]]:

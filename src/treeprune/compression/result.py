@@ -41,9 +41,9 @@ class Compression:
 def compress_document(document: Document, options: Options) -> Compression:
     if document.tokens:
         pruner = Pruner(document, keep=options.keep, constraints=options.constraints)
-        return _result(document, options, pruner.prune(options))
+        return result_of(document, options, pruner.prune(options))
     fits = options.max_bytes is None or len(document.text.encode()) <= options.max_bytes
-    return _result(document, options, Pruning(document.text if fits else "", ()))
+    return result_of(document, options, Pruning(document.text if fits else "", ()))
 
 
 def at_other_lengths(result: Compression, *, most: int) -> list[Compression]:
@@ -57,17 +57,22 @@ def at_other_lengths(result: Compression, *, most: int) -> list[Compression]:
     for limit in sorted({-(-words * step // most) for step in range(1, most + 1)}):
         limited = replace(options, threshold=None, ratio=None, max_bytes=None, max_words=limit)
         try:
-            results.append(_result(document, limited, pruner.prune(limited)))
+            results.append(result_of(document, limited, pruner.prune(limited)))
         except NoRoomError:
             continue
     return results
 
 
-def _result(document: Document, options: Options, pruning: Pruning) -> Compression:
+def result_of(
+    document: Document, options: Options, pruning: Pruning, *, source: str | None = None
+) -> Compression:
+    """`source` is the whole text, if the document is only its start."""
     tokens = tuple(
         ScoredToken(token.text, token.start, token.end, probability, keep)
         for token, probability, keep in zip(
             document.tokens, document.probabilities, pruning.keep, strict=True
         )
     )
-    return Compression(pruning.text, document.text, tokens, pruning.warnings, document, options)
+    return Compression(
+        pruning.text, source or document.text, tokens, pruning.warnings, document, options
+    )

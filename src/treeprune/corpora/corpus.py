@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import compress
 
+from treeprune.trees.discourse import ParsedArticle
 from treeprune.trees.tree import Tree
 
 
@@ -15,6 +16,10 @@ class Example:
     keep: tuple[bool, ...]
     annotator: str | None = None
     """Whose compression it is, such as CLSpoken2."""
+    article: ParsedArticle | None = None
+    """In a corpus of documents, `tree` is this one's DS tree and `keep` is derived."""
+    headlines: tuple[str, ...] = ()
+    """The article's references, as people wrote them."""
 
     @property
     def source(self) -> list[str]:
@@ -38,3 +43,5 @@ class Corpus:
     """SHA-256 over the three splits' ids, words and references. Trees are not part of it."""
     added_checksums: tuple[str, ...] = ()
     """Those of the corpora whose training pairs were added to its own."""
+    opening: int | None = None
+    """In a corpus of documents, the words that a model reads of each."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from treeprune.corpora.pairs import Pairs
-from treeprune.corpora.sources import Source
 
 
 @dataclass(frozen=True)
@@ -25,10 +24,3 @@ def summarise(pairs: Pairs) -> list[SplitSummary]:
         )
         for split, members in pairs.splits.items()
     ]
-
-
-def availability(kind: type[Source]) -> str:
-    """Say whether a corpus's files are on this machine, without downloading any."""
-    if not kind.public_files:
-        return "local"
-    return "ready" if kind.is_downloaded() else "not downloaded"

@@ -1,26 +1,27 @@
 """Train on several corpora, and on no sentence that any of them holds out."""
 
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from treeprune.corpora.articles import Articles, letters
 from treeprune.corpora.corpus import Corpus, Example
 from treeprune.corpora.sources import CORPORA, Custom, Source
+from treeprune.trees.opening import LONGEST_OPENING
 
 log = logging.getLogger(__name__)
-_NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
-def named_source(name: str) -> tuple[Source, int]:
-    """Read NAME, NAME/ANNOTATOR or the path of a custom corpus."""
+def named_source(name: str, *, documents: bool = False) -> tuple[Source, int]:
+    """Read NAME, NAME/ANNOTATOR, or the path of the user's own pairs or documents."""
     corpus, _, annotator = name.partition("/")
     if corpus in CORPORA and (annotator.isdecimal() or not annotator):
         return CORPORA[corpus](), int(annotator or 1)
     path = Path(name).expanduser()
     if path.exists() or path.suffix or path.name != name:
-        return Custom(path=name), 1
+        extracts = Articles(path=name, labels="extracts", opening=LONGEST_OPENING)
+        return extracts if documents else Custom(path=name), 1
     return CORPORA[name](), 1
 
 
@@ -36,5 +37,4 @@ def mix(corpus: Corpus, others: Sequence[Corpus]) -> Corpus:
 
 
 def _letters(example: Example) -> str:
-    """A sentence, whatever its case, tokens and punctuation."""
-    return _NOT_A_LETTER.sub("", "".join(example.source).casefold())
+    return letters("".join(example.source))

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,9 @@ _SUMMARY_FIELDS = (
     "reference",
     "output",
 )
+_ARTICLE_FIELDS = ("text", "article", "document", "body", "content")
+_HEADLINE_FIELDS = ("summaries", "headlines", "headline", "title", "summary", "abstract")
+_ARTICLE_ADVICE = 'Call the fields "text" and "summaries".'
 _DOCUMENT_FIELDS = ("document_id", "doc_id", "document", "doc")
 _PARALLEL_SUFFIXES = {".src": ".tgt", ".source": ".target"}
 _ADVICE = (
@@ -43,6 +46,9 @@ class Row:
     place: str
     keep: tuple[bool, ...] | None = None
     """A choice for each token, where the file gives these in place of compressions."""
+    extract: tuple[str, ...] = ()
+    discourse: str | None = None
+    """A document's row may name the file of its discourse tree, which then gives its text."""
 
 
 def read_rows(
@@ -59,6 +65,30 @@ def read_rows(
         records = read_records(path)
     numbered = enumerate(records, start=1)
     return _checked((_row(record, n, texts, summaries) for n, record in numbered), path)
+
+
+def read_article_rows(path: Path) -> list[Row]:
+    """Rows of whole documents, which may hold an extract in place of summaries."""
+    if unpacked_name(path).suffix.lower() in TABLE_SUFFIXES:
+        table = read_table(path, wanted=_ARTICLE_FIELDS, advice=_ARTICLE_ADVICE)
+        records: Iterable[Record] = (_with_lists(record, _HEADLINE_FIELDS) for record in table)
+    else:
+        records = read_records(path)
+    return _checked((_article_row(record, n) for n, record in enumerate(records, start=1)), path)
+
+
+def _article_row(record: Record, number: int) -> Row:
+    discourse = _optional(record, "discourse")
+    extract = record.fields.get(record.find("extract") or "") or []
+    extract = [extract] if isinstance(extract, str) else extract
+    if not (isinstance(extract, list) and all(type(passage) is str for passage in extract)):
+        raise InputError(f'{record.place}: "extract" must be a list of passages of the text.')
+    defaults = {"text": discourse} if discourse else {}
+    if extract and not record.find(*_HEADLINE_FIELDS):
+        defaults["summaries"] = " ".join(extract)
+    whole = Record(record.fields | defaults, record.place)
+    row = _row(whole, number, _ARTICLE_FIELDS, _HEADLINE_FIELDS, _ARTICLE_ADVICE)
+    return replace(row, extract=tuple(extract), discourse=discourse)
 
 
 def read_parallel_rows(path: Path, summary_path: Path) -> list[Row]:
@@ -128,10 +158,17 @@ def _with_lists(record: Record, names: Sequence[str]) -> Record:
     return record
 
 
-def _row(record: Record, number: int, texts: Sequence[str], summaries: Sequence[str]) -> Row:
-    (text_key, text), (key, short) = _required(record, texts), _required(record, summaries)
+def _row(
+    record: Record,
+    number: int,
+    texts: Sequence[str],
+    summaries: Sequence[str],
+    advice: str = _ADVICE,
+) -> Row:
+    text_key, text = _required(record, texts, advice)
+    key, short = _required(record, summaries, advice)
     if not isinstance(text, str) or not text.strip():
-        raise InputError(f'{record.place}: "{text_key}" must be a sentence, as a string.')
+        raise InputError(f'{record.place}: "{text_key}" must be a string, and not blank.')
     if isinstance(short, str):
         short = [short]
     if not (isinstance(short, list) and short and all(type(s) is str for s in short)):
@@ -146,11 +183,11 @@ def _row(record: Record, number: int, texts: Sequence[str], summaries: Sequence[
     )
 
 
-def _required(record: Record, names: Sequence[str]) -> tuple[str, Any]:
+def _required(record: Record, names: Sequence[str], advice: str) -> tuple[str, Any]:
     key = record.find(*names)
     if key is None:
         found = ", ".join(map(repr, record.fields)) or "no fields"
-        raise InputError(f'{record.place}: the row has no "{names[0]}"; it has {found}. {_ADVICE}')
+        raise InputError(f'{record.place}: the row has no "{names[0]}"; it has {found}. {advice}')
     return key, record.fields[key]
 
 

@@ -52,6 +52,13 @@ class Source(ABC):
     def is_downloaded(cls) -> bool:
         return all(public_file(name).find() for name in cls.public_files)
 
+    @classmethod
+    def availability(cls) -> str:
+        """Say whether the files are on this machine, without downloading any."""
+        if not cls.public_files:
+            return "local"
+        return "ready" if cls.is_downloaded() else "not downloaded"
+
     def parts(self, annotator: int) -> "list[tuple[Source, int]]":
         """The corpora and annotators whose pairs make up this one, each in its own splits."""
         return [(self, annotator)]

@@ -18,12 +18,12 @@ from treeprune.decoding.rendering import render
 from treeprune.decoding.rules import Priority
 from treeprune.decoding.sharing import share_out
 from treeprune.decoding.units import matched_pairs, split_units
-from treeprune.files.errors import InputError
+from treeprune.files.errors import UnanswerableError
 
 DEFAULT_THRESHOLD = 0.5
 
 
-class NoRoomError(InputError):
+class NoRoomError(UnanswerableError):
     """The phrases to keep don't fit in the limit."""
 
 
@@ -55,10 +55,10 @@ class Pruner:
         limits += [WordLimit(words)] if words else []
         if options.threshold is not None or not limits:
             threshold = DEFAULT_THRESHOLD if options.threshold is None else options.threshold
-            kept = self._best(Threshold(threshold), kept, warnings)
+            kept = self.best(Threshold(threshold), kept, warnings)
             text = text if all(kept) else render(self.document, self.passages, kept)
         while exceeded := [limit for limit in limits if not limit.admits(text)]:
-            kept = self._best(exceeded[0], kept, warnings)
+            kept = self.best(exceeded[0], kept, warnings)
             text = render(self.document, self.passages, kept)
             if not text:
                 warnings.append(f"No word fits in {exceeded[0]}, so the output is empty.")
@@ -67,7 +67,7 @@ class Pruner:
         keep = (stays for unit, stays in zip(self.units, kept, strict=True) for _ in unit.tokens)
         return Pruning(text, tuple(keep), tuple(warnings))
 
-    def _best(self, goal: Goal, allowed: Sequence[bool], warnings: list[str]) -> list[bool]:
+    def best(self, goal: Goal, allowed: Sequence[bool], warnings: list[str]) -> list[bool]:
         """Obey all rules if that is possible, and else take them on one priority at a time."""
         priorities = list(Priority) if self.constraints else []
         kept = self._solve(goal, allowed, frozenset(priorities))

@@ -1,11 +1,13 @@
 """The trivial systems that a compressor has to beat."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
 from treeprune.corpora.corpus import Corpus, Example
+from treeprune.evaluation.derived_labels import derived_headline
 from treeprune.evaluation.metrics import Comparison, corpus_metrics
+from treeprune.evaluation.rouge import mean_rouge
 
 
 def _first_words(example: Example, rate: float) -> Comparison:
@@ -23,11 +25,24 @@ def _copy(examples: Sequence[Example]) -> dict[str, float]:
     )
 
 
+def _headline_baselines(
+    splits: Mapping[str, Sequence[Example]],
+) -> dict[str, dict[str, dict[str, float]]]:
+    """ROUGE of each document's start, and of the headline derived with its reference in hand."""
+    found: dict[str, dict[str, dict[str, float]]] = {"first_bytes": {}, "derived": {}}
+    for split, examples in splits.items():
+        pairs = [(example.article, example.headlines) for example in examples if example.article]
+        references = [headlines for _, headlines in pairs]
+        found["first_bytes"][split] = mean_rouge([each.text for each, _ in pairs], references)
+        found["derived"][split] = mean_rouge([derived_headline(*p).text for p in pairs], references)
+    return found
+
+
 def trivial_baselines(corpus: Corpus) -> dict[str, dict[str, dict[str, float]]]:
     """Score copying the input, and keeping the first words at the training set's gold rate."""
     rate = fmean(fmean(example.keep) for example in corpus.train)
     splits = {"validation": corpus.validation, "test": corpus.test}
-    return {
+    return (_headline_baselines(splits) if corpus.opening else {}) | {
         "copy": {split: _copy(examples) for split, examples in splits.items()},
         "first_words": {
             split: corpus_metrics([_first_words(example, rate) for example in examples])

@@ -13,6 +13,10 @@ class InputError(TreepruneError, ValueError):
     """A wrong call or bad input. Commands exit with 2."""
 
 
+class UnanswerableError(InputError):
+    """One text has no answer. Whoever knows its place adds that."""
+
+
 def place(path: Path | str, line: int) -> str:
     """Name a line of a file, as every message about one starts."""
     return f"{path}, line {line}"

@@ -43,9 +43,13 @@ def read_model_config(folder: Path, *, kind: str, version: int) -> dict[str, Any
     config: dict[str, Any] = read_json(folder / "config.json")
     if config["kind"] != kind:
         raise InputError(f'{folder} holds a model of the kind "{config["kind"]}", not a {kind}.')
-    if config["format_version"] > version:
-        raise InputError(
-            f"{folder} has model format {config['format_version']}, and this treeprune reads "
-            f"up to {version}. Upgrade treeprune."
-        )
+    check_version(folder, config["format_version"], version)
     return config
+
+
+def check_version(folder: Path, found: int, latest: int) -> None:
+    if found > latest:
+        raise InputError(
+            f"{folder} has model format {found}, and this treeprune reads up to {latest}. "
+            "Upgrade treeprune."
+        )

@@ -7,7 +7,13 @@ from pathlib import Path
 from treeprune.files.errors import InputError
 from treeprune.files.locations import packaged
 from treeprune.files.records import read_json
-from treeprune.files.weights import pack_weights, read_model_config, read_weights, reading_model
+from treeprune.files.weights import (
+    check_version,
+    pack_weights,
+    read_model_config,
+    read_weights,
+    reading_model,
+)
 from treeprune.files.writing import write_bytes, write_json
 from treeprune.models.neural.network import Architecture, Network
 from treeprune.models.neural.scorer import Scorer
@@ -15,6 +21,7 @@ from treeprune.models.neural.vocabulary import Embedding, Vocabulary
 
 FORMAT_VERSION = 2
 KIND = "network"
+_DOCUMENTS = "documents.json"
 
 
 def save_model(folder: Path, network: Scorer, *, position: int = 0) -> None:
@@ -57,9 +64,23 @@ def _load_network(folder: Path) -> Network:
     return network.eval()
 
 
-def locate_model(name: str | os.PathLike[str]) -> Path:
+def save_opening(folder: Path, words: int) -> None:
+    write_json(folder / _DOCUMENTS, {"format_version": 1, "opening": words})
+
+
+def read_opening(folder: Path) -> int | None:
+    """How much of a document a model reads. None if it learnt from single sentences."""
+    if not (folder / _DOCUMENTS).exists():
+        return None
+    with reading_model(folder):
+        content = read_json(folder / _DOCUMENTS)
+        check_version(folder, content["format_version"], 1)
+        return max(1, int(content["opening"]))
+
+
+def locate_model(name: str | os.PathLike[str], *, packaged_as: str = "compressor") -> Path:
     """The folder of `packaged`, of a model, of a seed, or of a run's best seed."""
-    folder = packaged("data") / "models" / "compressor" if name == "packaged" else Path(name)
+    folder = packaged("data") / "models" / packaged_as if name == "packaged" else Path(name)
     folder = folder.expanduser()
     if (folder / "summary.json").is_file():
         with reading_model(folder):

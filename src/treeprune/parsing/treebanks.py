@@ -2,7 +2,7 @@
 
 import re
 import tarfile
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -26,36 +26,46 @@ class Treebank:
 
 def read_treebank() -> Treebank:
     """Train on MASC and GUM's open training documents; validate and test on GUM's own splits."""
-    gum = dict(corpus_files("gum", r"splits\.md|const/.*\.ptb"))
-    documents: dict[str, list[str]] = {}
-    for section in gum.get("splits", "").split("\n## ")[1:]:
-        documents[section.split()[0]] = [n for n in re.findall(r"GUM_\w+", section) if n in gum]
-    if not all(documents.get(split) for split in ("train", "dev", "test")):
-        raise InputError("GUM needs its splits.md and const/*.ptb. See docs/models.md.")
+    gum = {path.stem: text for path, text in corpus_files("gum", r"splits\.md|const/.*\.ptb")}
+    documents = gum_splits(gum.get("splits", ""), gum, "const")
 
     def trees(names: list[str]) -> list[Tree]:
         return [tree for name in names for tree in _trees(name, gum[name])]
 
     open_documents = [name for name in documents["train"] if name.split("_")[1] in OPEN_GENRES]
-    masc = [tree for file in sorted(corpus_files("masc", r".*\.mrg")) for tree in _trees(*file)]
+    files = sorted((path.stem, text) for path, text in corpus_files("masc", r".*\.mrg"))
+    masc = [tree for file in files for tree in _trees(*file)]
     if not masc:
         raise InputError("MASC has no .mrg files. See docs/models.md.")
-    return Treebank(masc + trees(open_documents), trees(documents["dev"]), trees(documents["test"]))
+    held_out = (trees(documents[split]) for split in ("validation", "test"))
+    return Treebank(masc + trees(open_documents), *held_out)
 
 
-def corpus_files(corpus: str, pattern: str) -> Iterator[tuple[str, str]]:
-    """The stem and text of each wanted file in TREEPRUNE_DATA's NAME/ or NAME.tar.xz."""
+def gum_splits(listing: str, present: Container[str], folders: str) -> dict[str, list[str]]:
+    """The names of each split's documents, from the text of splits.md."""
+    sections = {part.split()[0]: part for part in listing.split("\n## ")[1:]}
+    splits = {
+        ours: [name for name in re.findall(r"GUM_\w+", sections.get(theirs, "")) if name in present]
+        for ours, theirs in (("train", "train"), ("validation", "dev"), ("test", "test"))
+    }
+    if not all(splits.values()):
+        raise InputError(f"GUM needs its splits.md and the files in {folders}. See docs/models.md.")
+    return splits
+
+
+def corpus_files(corpus: str, pattern: str) -> Iterator[tuple[PurePath, str]]:
+    """The path and text of each wanted file in TREEPRUNE_DATA's NAME/ or NAME.tar.xz."""
     folder = (data_folder() or Path("TREEPRUNE_DATA")) / corpus
     archive, wanted = folder.with_suffix(".tar.xz"), re.compile(f"(.*/)?({pattern})")
     if folder.is_dir():
         for path in folder.rglob("*"):
             if wanted.fullmatch(path.as_posix()):
-                yield path.stem, read_text(path)
+                yield path, read_text(path)
     elif archive.is_file():
         with tarfile.open(archive) as members:
             for member in members:
                 if wanted.fullmatch(member.name) and (file := members.extractfile(member)):
-                    yield PurePath(member.name).stem, decode_text(file, member.name)  # type: ignore[arg-type]
+                    yield PurePath(member.name), decode_text(file, member.name)  # type: ignore[arg-type]
     else:
         raise InputError(f"Put {corpus.upper()} in {folder}. docs/models.md gives its source.")
 

@@ -31,7 +31,7 @@ Metrics = dict[str, float]
 Spread = dict[str, dict[str, float]]
 """{metric: {"mean": …, "std": …}}"""
 Baselines = dict[str, dict[str, Metrics]]
-"""{"copy" or "first_words": {split: metrics}}"""
+"""{"copy", "first_words", "first_bytes" or "derived": {split: metrics}}"""
 
 _PACKAGES = ("treeprune", "torch", "pytorch-lightning", "hydra-core", "wandb", "gensim", "numpy")
 _BOOKKEEPING_KEYS = ("seed", "seeds", "output_dir", "logger", "label")
@@ -64,6 +64,8 @@ class SeedResult:
     """The test set's compression_rate and f1 at each of several thresholds."""
     tuned_threshold: float | None = None
     """The threshold that met target_rate. The saved model is shifted so that it lies at 0.5."""
+    nodes: list[dict[str, Any]] = field(default_factory=list)
+    """The accuracies of a kernel system's classifiers."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,20 @@ from treeprune.runs.folder import Run, SeedResult, Spread, configuration, criter
 from treeprune.runs.sentences import Sentence, read_sentences
 
 log = logging.getLogger(__name__)
+_OF_NETWORKS = {
+    "embedding",
+    "memory_size",
+    "head",
+    "batch_size",
+    "patience",
+    "optimizer",
+    "trainer",
+}
+_UNUSED = {
+    "pretrained": {"embedding", "memory_size"},
+    "noisy_channel": _OF_NETWORKS,
+    "tree_kernel": _OF_NETWORKS,
+}
 
 
 @dataclass(frozen=True)
@@ -39,9 +53,8 @@ class Group:
                 pending[:0] = [(f"{key}.{name}", inner) for name, inner in value.items()]
             else:
                 flat[key.removesuffix(".name")] = value
-        if flat.get("model") != "pretrained":
-            return flat
-        unused = {"embedding"} if flat.get("model.tree_pass") else {"embedding", "memory_size"}
+        unused = _UNUSED.get(str(flat.get("model")), set())
+        unused = unused - {"memory_size"} if flat.get("model.tree_pass") else unused
         return {key: value for key, value in flat.items() if key.split(".")[0] not in unused}
 
     def spread(self, split: str) -> Spread:

@@ -8,6 +8,7 @@ from treeprune.files.errors import InputError, TreepruneError, unknown_name
 from treeprune.files.writing import write_bytes
 from treeprune.runs.comparisons import baseline_table, comparison_table, find_group, interval_table
 from treeprune.runs.discovery import find_run_folders, read_runs
+from treeprune.runs.document_tables import document_tables, has_headlines, headline_samples
 from treeprune.runs.examples import (
     accuracy_table,
     draw_accuracy_classes,
@@ -54,9 +55,11 @@ def run_overview(paths: Sequence[Path]) -> str:
     groups = pool(runs)
     corpora = by_corpus(groups)
     keys = list(dict.fromkeys(["model", *differing_settings(corpora)]))
-    tables = [_overview(c, keys, note=LEGEND if c is corpora[-1] else "") for c in corpora]
+    plain = [corpus for corpus in corpora if not has_headlines(corpus.groups[0])]
+    tables = [_overview(c, keys, note=LEGEND if c is plain[-1] else "") for c in plain]
+    tables += document_tables(corpora)
     if len(groups) == 1:
-        tables.append(_samples(groups[0]))
+        tables.append(_samples(groups[0]) if plain else headline_samples(groups[0]))
     return as_text(tables + _left_out_tables(left_out), width=TEXT_WIDTH).rstrip()
 
 
@@ -89,6 +92,7 @@ def write_report(
     selected = {corpus.name: featured(corpus.groups) for corpus in corpora}
     classes = accuracy_table(selected)
     tables = [
+        *document_tables(corpora),
         results_table(corpora),
         *_left_out_tables({path.relative_to(folder): why for path, why in left_out.items()}),
         *paper_tables(corpora),

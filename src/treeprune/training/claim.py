@@ -13,7 +13,8 @@ from treeprune.files.errors import InputError
 from treeprune.files.records import read_json
 from treeprune.files.writing import write_json, write_text
 from treeprune.runs.folder import CONFIG, configuration, read_config
-from treeprune.training.settings import ParserSettings, Settings
+from treeprune.training.model_settings import Section
+from treeprune.training.settings import Settings
 
 _DATA = "data.json"
 _ELSEWHERE = "Choose another output_dir."
@@ -24,8 +25,8 @@ def check_folder(settings: Settings) -> None:
     _check(settings.folder, settings.model_dump())
 
 
-def claim_parser_folder(settings: ParserSettings, folder: Path) -> None:
-    config = {"parser_training": settings.model_dump(), "output_dir": str(folder.resolve())}
+def claim_parser_folder(key: str, settings: Section, folder: Path) -> None:
+    config = {key: settings.model_dump(), "output_dir": str(folder.resolve())}
     _check(folder, config)
     _write(folder, config)
 

@@ -4,17 +4,16 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hydra._internal.utils import get_args_parser
 from hydra.types import RunMode
-from omegaconf import OmegaConf
 
 from treeprune.files.errors import InputError
 from treeprune.runs.folder import is_finished
-from treeprune.training.composing import Composer, to_settings
+from treeprune.training.composing import Composer, resolved, to_settings
 from treeprune.training.earlier_runs import missing_runs
-from treeprune.training.settings import Settings, parse_parser_settings
+from treeprune.training.settings import DiscourseSettings, ParserSettings, Settings, parse_section
 
 if TYPE_CHECKING:
     from treeprune.training.jobs import Failure
@@ -57,13 +56,8 @@ def run_command(arguments: Sequence[str]) -> Outcome:
 
 def _single(composer: Composer, overrides: Sequence[str]) -> Outcome:
     config = composer.compose(overrides)
-    if "parser_training" in config:
-        section = parse_parser_settings(
-            OmegaConf.to_container(config.parser_training, resolve=True)
-        )
-        from treeprune.training.parser_fitting import train_parser
-
-        return Outcome(parser_scores=train_parser(section, Path(str(config.output_dir))))
+    if "parser_training" in config or "discourse_training" in config:
+        return Outcome(parser_scores=_train_a_parser(resolved(config)))
     settings = to_settings(config)
     # PyTorch is imported only now, so that help and mistakes are answered at once.
     from treeprune.training.jobs import summarise
@@ -78,6 +72,19 @@ def _single(composer: Composer, overrides: Sequence[str]) -> Outcome:
     summarise([settings])
     log.info("The run is in %s.", settings.folder)
     return Outcome([settings.folder])
+
+
+def _train_a_parser(config: dict[str, Any]) -> Path:
+    folder = Path(str(config["output_dir"]))
+    if "parser_training" in config:
+        settings = parse_section(ParserSettings, config, "parser_training")
+        from treeprune.training.parser_fitting import train_parser
+
+        return train_parser(settings, folder)
+    discourse = parse_section(DiscourseSettings, config, "discourse_training")
+    from treeprune.training.discourse_fitting import train_discourse_parser
+
+    return train_discourse_parser(discourse, folder)
 
 
 def _train_earlier_runs(composer: Composer, settings: Settings, overrides: Sequence[str]) -> None:

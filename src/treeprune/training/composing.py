@@ -32,10 +32,14 @@ QUIET_HYDRA = [
 ]
 
 
-def to_settings(config: DictConfig) -> Settings:
+def resolved(config: DictConfig) -> dict[str, Any]:
     keys = [str(key) for key in config if key != "hydra"]
-    resolved = OmegaConf.to_container(OmegaConf.masked_copy(config, keys), resolve=True)
-    return parse_settings(cast(dict[str, Any], resolved))
+    plain = OmegaConf.to_container(OmegaConf.masked_copy(config, keys), resolve=True)
+    return cast(dict[str, Any], plain)
+
+
+def to_settings(config: DictConfig) -> Settings:
+    return parse_settings(resolved(config))
 
 
 def parse_overrides(overrides: Sequence[str]) -> list[Override]:

@@ -12,6 +12,7 @@ from treeprune.corpora.corpus import Corpus
 from treeprune.models.neural.vocabulary import Embedding
 from treeprune.training.checkpoint import Checkpoint
 from treeprune.training.learner import Learner
+from treeprune.training.model_settings import PretrainedSettings
 from treeprune.training.networks import pretrained_network, stacked_network
 from treeprune.training.processes import is_leader, trainer_arguments, uses_gpu
 from treeprune.training.progress import EpochBar
@@ -26,8 +27,9 @@ log = logging.getLogger(__name__)
 def make_learner(
     settings: Settings, corpus: Corpus, embedding: Embedding | None, seeds: Sequence[int]
 ) -> Learner:
-    if embedding is None:
+    if isinstance(settings.model, PretrainedSettings):
         return TuningLearner(pretrained_network(settings, corpus, seeds[0]), seeds, settings)
+    assert embedding is not None
     return Learner(stacked_network(settings, embedding, seeds), seeds, settings)
 
 

@@ -20,12 +20,12 @@ from joblib import cpu_count
 from omegaconf import DictConfig
 from submitit.core.utils import UncompletedJobError
 
-from treeprune.corpora.loading import load_corpus
 from treeprune.files.errors import InputError, TreepruneError
 from treeprune.files.messages import show_messages
 from treeprune.runs.folder import CONFIG, FAILURE, is_finished, read_failure, write_failure
 from treeprune.training.claim import check_data, write_config
 from treeprune.training.composing import Composer, quoted, to_settings
+from treeprune.training.documents import load_any
 from treeprune.training.processes import uses_gpu, world_size
 from treeprune.training.run import check_run, read_corpus, train_run
 from treeprune.training.settings import Settings
@@ -75,7 +75,7 @@ def launch(composer: Composer, overrides: Sequence[str], jobs: Sequence[Job]) ->
     if not config.hydra.sweeper._target_.endswith("BasicSweeper"):
         raise InputError("Sweeps are grids: only Hydra's basic sweeper is supported.")
     # Reading each corpus here finds bad data before any job starts, and fills the cache once.
-    read = cache(load_corpus)
+    read = cache(load_any)
     for settings in (job.settings for job in jobs):
         check_data(settings.folder, read_corpus(settings, read))
     waiting = [job for job in jobs if not is_finished(job.settings.folder)]

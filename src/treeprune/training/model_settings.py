@@ -45,9 +45,32 @@ class PretrainedSettings(ModelSettings):
         return self.tree_pass
 
 
+class StatisticalSettings(ModelSettings):
+    dropout: Annotated[float, Field(ge=0, le=0, exclude=True)] = 0.0
+    syntax_from: str | None
+    discourse_from: str | None
+    also_read: list[str]
+    language_model_path: str | None
+    beam: Count
+    sentences: Count
+    constraints: bool
+
+
+class KernelSettings(StatisticalSettings):
+    gaps: bool
+    fragments: bool
+    decay: Annotated[float, Field(gt=0, le=1)]
+    longest: Count
+    points: Annotated[int, Field(ge=100)]
+    search_points: Annotated[int, Field(ge=100)]
+    each_kernel: bool
+
+
 MODEL_SETTINGS: dict[str, type[ModelSettings]] = {
     "bidirectional": BidirectionalSettings,
     "pretrained": PretrainedSettings,
+    "noisy_channel": StatisticalSettings,
+    "tree_kernel": KernelSettings,
 }
 
 

@@ -11,6 +11,7 @@ from torch import Tensor
 from treeprune.corpora.corpus import Corpus
 from treeprune.files.errors import InputError
 from treeprune.files.hub import BaseModel
+from treeprune.files.text import read_lines
 from treeprune.files.vectors import read_vectors
 from treeprune.files.weights import read_weights
 from treeprune.models.neural import embeddings
@@ -19,7 +20,11 @@ from treeprune.models.neural.scorer import Scorer
 from treeprune.models.neural.vocabulary import Embedding
 from treeprune.models.storage import load_model, locate_model
 from treeprune.parsing.storage import PACKAGED, locate_parser
-from treeprune.training.model_settings import PretrainedSettings, VectorFileSettings
+from treeprune.training.model_settings import (
+    PretrainedSettings,
+    StatisticalSettings,
+    VectorFileSettings,
+)
 from treeprune.training.settings import FROM_PARSER, Settings
 
 if TYPE_CHECKING:
@@ -32,6 +37,9 @@ def check_sources(settings: Settings) -> None:
         from treeprune.models.pretrained.base import pin
 
         _earlier_encoder(settings, pin(model.encoder, model.revision))
+    elif isinstance(model, StatisticalSettings):
+        if model.language_model_path:
+            next(read_lines(Path(model.language_model_path)), None)
     elif settings.start_from:
         _earlier_network(settings)
     elif isinstance(settings.embedding, VectorFileSettings):
@@ -39,8 +47,8 @@ def check_sources(settings: Settings) -> None:
 
 
 def make_embedding(settings: Settings, corpus: Corpus) -> Embedding | None:
-    """None for a model that brings its own."""
-    if isinstance(settings.model, PretrainedSettings):
+    """None for a model that brings its own, or needs none."""
+    if isinstance(settings.model, PretrainedSettings | StatisticalSettings):
         return None
     if settings.start_from:
         return _earlier_network(settings).embedding()

@@ -39,7 +39,7 @@ WARM_UP = 0.05
 def train_parser(settings: ParserSettings, folder: Path) -> Path:
     """Train what remains, test the stored weights, and return the file of their scores."""
     treebank = read_treebank()
-    claim_parser_folder(settings, folder)
+    claim_parser_folder("parser_training", settings, folder)
     scores, checkpoint = folder / "scores.json", folder / "checkpoint.safetensors"
     if scores.exists():
         return scores

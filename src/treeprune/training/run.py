@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from statistics import fmean
 
-from treeprune.corpora.corpus import Corpus
-from treeprune.corpora.loading import load_corpus
+from treeprune.corpora.articles import Documents
+from treeprune.corpora.corpus import Corpus, Example
 from treeprune.corpora.mixing import mix, named_source
 from treeprune.evaluation.baselines import trivial_baselines
 from treeprune.files.errors import unknown_name
@@ -23,8 +23,9 @@ from treeprune.runs.folder import (
     write_summary,
 )
 from treeprune.training.claim import check_folder, claimed
+from treeprune.training.documents import load_any
 from treeprune.training.fitting import train_stack
-from treeprune.training.model_settings import MODEL_SETTINGS
+from treeprune.training.model_settings import MODEL_SETTINGS, StatisticalSettings
 from treeprune.training.networks import check_sources, make_embedding
 from treeprune.training.processes import check_hardware, is_leader, on_each_device
 from treeprune.training.settings import Settings
@@ -40,9 +41,9 @@ def check_run(settings: Settings) -> None:
     check_folder(settings)
 
 
-def read_corpus(settings: Settings, load: Callable[..., Corpus] = load_corpus) -> Corpus:
+def read_corpus(settings: Settings, load: Callable[..., Corpus] = load_any) -> Corpus:
     source, parser = settings.source(), settings.parser
-    if parser == "auto" and not settings.model.needs_trees:
+    if parser == "auto" and not (settings.model.needs_trees or isinstance(source, Documents)):
         parser = "none"
     corpus = load(source, annotator=settings.annotator, parser=parser)
     others = [
@@ -65,16 +66,11 @@ def train_run(settings: Settings) -> None:
         if is_finished(folder):
             log.info("%s is finished already.", folder.name)
             return
-        log.info("Training %s on %d sentences.", folder.name, len(corpus.train))
+        unit = "documents" if corpus.opening else "sentences"
+        log.info("Training %s on %d %s.", folder.name, len(corpus.train), unit)
         embedding = make_embedding(settings, corpus)
         on_each_device(settings.trainer, partial(_train_stacks, settings, corpus, embedding))
-        write_references(
-            folder,
-            (
-                {"id": row.id, "text": " ".join(row.source), "summaries": [" ".join(row.reference)]}
-                for row in corpus.test
-            ),
-        )
+        write_references(folder, map(_reference_row, corpus.test))
         write_summary(
             folder,
             seeds=[read_seed(folder, seed) for seed in settings.seed_range],
@@ -88,11 +84,24 @@ def train_run(settings: Settings) -> None:
 
 def _train_stacks(settings: Settings, corpus: Corpus, embedding: Embedding | None) -> None:
     seeds = settings.seed_range
-    stacks = embedding is not None and ENCODERS[settings.model.name].stacks
+    stacks = settings.model.name in ENCODERS and ENCODERS[settings.model.name].stacks
     size = (settings.trainer.stack or len(seeds)) if stacks else 1
     for stack in [seeds[start : start + size] for start in range(0, len(seeds), size)]:
-        if not all((seed_folder(settings.folder, seed) / METRICS).exists() for seed in stack):
+        if all((seed_folder(settings.folder, seed) / METRICS).exists() for seed in stack):
+            continue
+        if isinstance(settings.model, StatisticalSettings):
+            # Imported here so that only these models pay for loading scikit-learn.
+            from treeprune.training.statistical import train_system
+
+            train_system(settings, corpus, stack[0])
+        else:
             train_stack(settings, corpus, embedding, stack)
+
+
+def _reference_row(example: Example) -> dict[str, object]:
+    row = {"id": example.id, "text": " ".join(example.source)}
+    headlines = {"headlines": example.headlines} if example.headlines else {}
+    return {**row, "summaries": [" ".join(example.reference)], **headlines}
 
 
 def _facts(corpus: Corpus, embedding: Embedding | None) -> CorpusFacts:

@@ -4,7 +4,7 @@ import dataclasses
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field, SerializeAsAny, TypeAdapter, ValidationError, field_validator
 
@@ -22,11 +22,13 @@ from treeprune.training.model_settings import (
     Positive,
     PretrainedSettings,
     Section,
+    StatisticalSettings,
     VectorFileSettings,
 )
 
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Rate = Annotated[float, Field(gt=1, le=100)]
+OwnSection = TypeVar("OwnSection", bound=Section)
 FROM_PARSER = "parser"
 
 
@@ -66,6 +68,11 @@ class ParserSettings(Section):
     batch_words: Count
     longest_sentence: Annotated[int, Field(ge=1, le=150)]
     seed: Seed
+
+
+class DiscourseSettings(Section):
+    span_c: Positive
+    label_c: Positive
 
 
 class Settings(Section):
@@ -151,7 +158,7 @@ def parse_settings(config: Mapping[str, Any]) -> Settings:
     config = dict(config)
     if config.get("output_dir") is not None:
         config["output_dir"] = _absolute(config["output_dir"])
-    for group in ("corpus", "embedding"):
+    for group in ("corpus", "embedding", "model"):
         if isinstance(keys := config.get(group), dict):
             paths = [key for key in keys if key.endswith("path") and keys[key] is not None]
             config[group] = keys | {key: _absolute(keys[key]) for key in paths}
@@ -160,9 +167,12 @@ def parse_settings(config: Mapping[str, Any]) -> Settings:
     if isinstance(names := config.get("also_train_on"), str | list):
         names = [names] if isinstance(names, str) else map(str, names)
         config["also_train_on"] = [_corpus_or_path(name) for name in names]
+    if isinstance(model := config.get("model"), dict):
+        lent = [key for key in model if key.endswith("_from") and model[key] is not None]
+        config["model"] = model | {key: _corpus_or_path(str(model[key])) for key in lent}
     if config.get("label") is not None:
         config["label"] = str(config["label"])
-    if "parser_training" in config:
+    if "parser_training" in config or "discourse_training" in config:
         raise InputError("A parser is trained alone. Leave out -m.")
     try:
         settings = Settings.model_validate(config)
@@ -181,6 +191,9 @@ def _contradictions(settings: Settings) -> Iterator[str]:
         yield "trainer.cuda_graphs=true needs one device and model.dropout=0."
     if is_pretrained and (trainer.cuda_graphs or settings.head.name != "binary"):
         yield "model=pretrained needs head=binary and trainer.cuda_graphs=false."
+    is_spread = (trainer.devices, trainer.num_nodes) != (1, 1)
+    if isinstance(model, StatisticalSettings) and (settings.start_from or is_spread):
+        yield f"model={model.name} trains anew, on one device. Leave out start_from and ddp."
     if settings.start_from == FROM_PARSER and not is_pretrained:
         yield f"start_from={FROM_PARSER} needs model=pretrained."
     if settings.parser == "none" and model.needs_trees:
@@ -197,11 +210,11 @@ def _corpus_or_path(name: str) -> str:
     return _absolute(name) if isinstance(named_source(name)[0], Custom) else name
 
 
-def parse_parser_settings(section: Any) -> ParserSettings:
+def parse_section(kind: type[OwnSection], config: Mapping[str, Any], key: str) -> OwnSection:
     try:
-        return ParserSettings.model_validate(section)
+        return kind.model_validate(config[key])
     except ValidationError as error:
-        raise _explain(error, "parser_training") from error
+        raise _explain(error, key) from error
 
 
 def _absolute(path: object) -> str:

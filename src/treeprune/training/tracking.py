@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, Protocol
 
 from pytorch_lightning import Callback, LightningModule, Trainer
 
@@ -13,15 +13,26 @@ from treeprune.files.writing import write_text
 from treeprune.runs.folder import SPLITS, SeedResult, read_run, seed_folder
 from treeprune.runs.groups import pool
 from treeprune.training import wandb_runs
-from treeprune.training.learner import Learner
+from treeprune.training.curves import Curve
 from treeprune.training.settings import Settings
 
 TRACKERS: Registry["Tracker"] = Registry("logger")
 
 
+class Progress(Protocol):
+    """What a tracker follows."""
+
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def curves(self) -> Sequence[Curve]: ...
+    @property
+    def epochs_done(self) -> int: ...
+
+
 @TRACKERS.register("none")
 class Tracker(Callback):
-    def __init__(self, learner: Learner) -> None:
+    def __init__(self, learner: Progress) -> None:
         self.learner = learner
 
     @contextmanager

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from treeprune.corpora.corpus import Corpus, Example
 from treeprune.evaluation.metrics import Comparison
-from treeprune.evaluation.predictions import compare, hint_for
+from treeprune.evaluation.predictions import compare_all, hint_for
 from treeprune.training.data import Batches, ForestDataModule, LabelledBatch
 from treeprune.training.learner import Learner
 from treeprune.training.model_settings import PretrainedSettings
@@ -95,11 +95,8 @@ class TuningLearner(Learner):
         return outputs
 
     def _compare(self, batch: LabelledBatch, outputs: Tensor) -> Iterator[Iterator[Comparison]]:
-        predictions = told = next(self.network.read(batch.inputs, outputs))
-        if self.network.reads_rate:
-            hints = [hint_for(example, with_rate=True) for example in batch.examples]
-            told = self.network.predict([example.tree for example in batch.examples], hints)
-        yield map(compare, batch.examples, predictions, told)
+        predictions = next(self.network.read(batch.inputs, outputs))
+        yield iter(compare_all(self.network, batch.examples, predictions))
 
     def _remember(self, position: int) -> None:
         self.best.load_state_dict(self.network.state_dict())

@@ -1,0 +1,32 @@
+import gc
+from typing import Annotated
+
+from typer import Option
+
+from treeprune.cli import streams
+from treeprune.decoding.options import Options
+
+
+def headline(
+    files: streams.Files = None,
+    text: streams.Text = None,
+    max_bytes: Annotated[int, Option(help="At most this many UTF-8 bytes a headline.")] = 75,
+    lines: streams.Lines = False,
+    field: streams.Field = "text",
+    model: streams.Model = "packaged",
+    parser: streams.ParserName = "packaged",
+    form: streams.Form = streams.Format.text,
+    output: streams.Output = None,
+    device: streams.Device = "auto",
+) -> None:
+    """Prune each document to a headline."""
+    Options(max_bytes=max_bytes)
+    records = streams.read_records(files, text, lines=lines, field=field, output=output)
+
+    from treeprune.compression.headliner import Headliner
+    from treeprune.compression.outputs import HEADLINE_FORMATS, answer
+
+    headliner = Headliner.load(model, parser=parser, device=device)
+    gc.freeze()
+    answers = answer(records, lambda texts: headliner.headline_all(texts, max_bytes=max_bytes))
+    streams.write_out(HEADLINE_FORMATS[form](answers), output)

@@ -1,0 +1,105 @@
+"""The Headliner: a document in, one line out."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from treeprune.compression.loading import load_scorer
+from treeprune.compression.reading import text_batches
+from treeprune.compression.result import Compression, result_of
+from treeprune.decoding.document import Document
+from treeprune.decoding.headlines import Headline, write_headlines
+from treeprune.decoding.options import Options
+from treeprune.decoding.pruner import Pruning
+from treeprune.evaluation.rouge import HEADLINE_BYTES
+from treeprune.files.devices import find_device
+from treeprune.files.errors import InputError, UnanswerableError
+from treeprune.models.neural.scorer import Hint, Scorer
+from treeprune.models.storage import locate_model, read_opening
+from treeprune.parsing.discourse import load_discourse_parser
+from treeprune.parsing.parser import Parser
+from treeprune.parsing.storage import load_parser
+from treeprune.trees.discourse import ParsedArticle, graft, ungraft
+from treeprune.trees.opening import opening_sentences, starts_paragraph
+from treeprune.trees.tokens import plain_forms
+
+FIRST_SENTENCE = 8
+"""The opening of a model that learnt from sentences: enough words to get past a dateline."""
+
+
+class Headliner:
+    """Prunes an English document to a headline. Get one from `Headliner.load`."""
+
+    def __init__(self, network: Scorer, parser: Parser, opening: int | None) -> None:
+        self._network, self._parser, self._opening = network, parser, opening
+        self._discourse = load_discourse_parser()
+
+    @classmethod
+    def load(
+        cls,
+        model: str | os.PathLike[str] = "packaged",
+        *,
+        parser: str | os.PathLike[str] = "packaged",
+        device: str = "auto",
+    ) -> "Headliner":
+        """Load the packaged headline model, or any trained model's folder or run."""
+        place, folder = find_device(device), locate_model(model, packaged_as="headliner")
+        network = load_scorer(folder).for_inference(place)
+        return cls(network, load_parser(str(Path(parser)), device=place), read_opening(folder))
+
+    def headline(self, text: str, *, max_bytes: int = HEADLINE_BYTES) -> Compression:
+        """The result's `tokens` are those of the opening sentences, which are all that is read."""
+        (result,) = self.headline_all([text], max_bytes=max_bytes)
+        return result
+
+    def headline_all(
+        self, texts: Iterable[str], *, max_bytes: int = HEADLINE_BYTES
+    ) -> Iterator[Compression]:
+        """`headline` for many documents: batched, lazy and in order."""
+        if isinstance(texts, str):
+            raise InputError("headline_all takes many texts. For one, call headline.")
+        Options(max_bytes=max_bytes or 0)
+        return chain.from_iterable(self._answer(batch, max_bytes) for batch in text_batches(texts))
+
+    def _answer(self, texts: Sequence[str], max_bytes: int) -> Iterator[Compression]:
+        # The documents before an empty one are still answered.
+        count = next((n for n, text in enumerate(texts) if not text.strip()), len(texts))
+        articles = self._parse(texts[:count])
+        scores = self._score(articles, max_bytes)
+        headlines = write_headlines(self._network, articles, scores, max_bytes)
+        for parts in zip(articles, scores, headlines, strict=True):
+            yield _result(*parts, max_bytes)
+        if count < len(texts):
+            raise UnanswerableError("The document is empty, so it has no headline. Give it text.")
+
+    def _parse(self, texts: Sequence[str]) -> list[ParsedArticle]:
+        openings = [opening_sentences(text, self._opening or FIRST_SENTENCE) for text in texts]
+        forms = [[plain_forms([token.text for token in s]) for s in own] for own in openings]
+        trees, articles = iter(self._parser.parse(list(chain(*forms)))), []
+        for text, sentences, words in zip(texts, openings, forms, strict=True):
+            discourse = self._discourse.parse(words, starts_paragraph(text, sentences))
+            tree = graft(discourse, list(islice(trees, len(sentences))))
+            articles.append(ParsedArticle(text, sentences, tree))
+        return articles
+
+    def _score(self, articles: Sequence[ParsedArticle], max_bytes: int) -> list[list[float]]:
+        if self._opening:
+            return [p.probabilities for p in self._network.predict([a.tree for a in articles])]
+        trees = [tree for article in articles for tree in ungraft(article.tree)[1]]
+        sizes = (s[-1].end - s[0].start for article in articles for s in article.sentences)
+        hints = [Hint(rate=min(1.0, max_bytes / size)) for size in sizes]
+        predictions = iter(self._network.predict(trees, hints))
+        own = (islice(predictions, len(article.sentences)) for article in articles)
+        return [[score for each in found for score in each.probabilities] for found in own]
+
+
+def _result(
+    article: ParsedArticle, scores: Sequence[float], headline: Headline, max_bytes: int
+) -> Compression:
+    tokens = tuple(chain(*article.sentences))
+    trees = tuple(ungraft(article.tree)[1])
+    read = Document(article.text[: tokens[-1].end], tokens, trees, tuple(scores))
+    warnings = () if headline.text else (f"No word fits in {max_bytes} bytes.",)
+    pruning = Pruning(headline.text, headline.keep, warnings)
+    return result_of(read, Options(max_bytes=max_bytes), pruning, source=article.text)

@@ -1,0 +1,114 @@
+"""A headline from scores for words: the best pruning of any one sentence, on one line."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, compress
+from typing import Protocol, runtime_checkable
+
+from treeprune.decoding.document import Document
+from treeprune.decoding.goals import ByteLimit
+from treeprune.decoding.pruner import Pruner
+from treeprune.decoding.rendering import render
+from treeprune.decoding.units import Role, Unit
+from treeprune.trees.discourse import ParsedArticle, ungraft
+from treeprune.trees.tokens import Token
+from treeprune.trees.tree import Tree
+
+LEAST = 0.05
+"""A word that no rule needs stays only if it is likelier than this."""
+_MARK_COST = 0.01
+_CLOSERS = "\"'”’)]»"
+
+
+@dataclass(frozen=True)
+class Headline:
+    text: str
+    keep: tuple[bool, ...]
+    """One for each token of the article's sentences."""
+    score: float = 0.0
+
+
+@dataclass(frozen=True)
+class HeadlineLimit(ByteLimit):
+    """A word gains its probability whatever its length, as it does in recall."""
+
+    def gain(self, unit: Unit, probability: float) -> float:
+        return probability - LEAST if unit.role is Role.WORD else -_MARK_COST
+
+
+@dataclass(frozen=True)
+class Line:
+    """Some sentences of an article as a headline would spell them."""
+
+    document: Document
+    positions: Sequence[int]
+    """Where its tokens stand among the article's."""
+    total: int
+
+    def headline(self, pruner: Pruner, kept: Sequence[bool], score: float) -> Headline:
+        tokens = chain(*(unit.tokens for unit in compress(pruner.units, kept)))
+        staying = {self.positions[token] for token in tokens}
+        keep = tuple(position in staying for position in range(self.total))
+        return Headline(render(self.document, pruner.passages, kept), keep, score)
+
+
+def without_stop(tokens: Sequence[Token]) -> list[bool]:
+    """A headline has no full stop, even inside its closing quote."""
+    last = next((n for n in reversed(range(len(tokens))) if tokens[n].text.strip(_CLOSERS)), 0)
+    return [not (n == last > 0 and token.text in (".", ":", ";")) for n, token in enumerate(tokens)]
+
+
+def line_of(
+    article: ParsedArticle, trees: Sequence[Tree], chosen: Sequence[int], scores: Sequence[float]
+) -> Line:
+    """Join the chosen sentences, with single spaces and no full stops."""
+    text, tokens, positions, pruned = "", [], [], []
+    for number in chosen:
+        sentence, keep = article.sentences[number], without_stop(article.sentences[number])
+        first = sum(map(len, article.sentences[:number]))
+        pruned.append(trees[number].pruned(keep))
+        for n, token in compress(enumerate(sentence), keep):
+            text += " " * (bool(text) and (not n or token.start > sentence[n - 1].end))
+            tokens.append(Token(token.text, len(text), len(text) + len(token.text)))
+            text += token.text
+            positions.append(first + n)
+    own = tuple(scores[position] for position in positions)
+    return Line(Document(text, tuple(tokens), tuple(pruned), own), positions, len(scores))
+
+
+def sentence_headlines(
+    article: ParsedArticle, scores: Sequence[float], max_bytes: int
+) -> Iterator[Headline]:
+    """The best of each sentence, under the grammar rules."""
+    _, trees = ungraft(article.tree)
+    goal = HeadlineLimit(max_bytes)
+    for number in range(len(trees)):
+        line = line_of(article, trees, [number], scores)
+        pruner = Pruner(line.document, keep=(), constraints=True)
+        kept = pruner.best(goal, [True] * len(pruner.units), [])
+        gains = (goal.gain(*pair) for pair in zip(pruner.units, pruner.scores, strict=True))
+        yield line.headline(pruner, kept, sum(compress(gains, kept)))
+
+
+def best_headline(headlines: Iterable[Headline]) -> Headline:
+    return max(headlines, key=lambda headline: (bool(headline.text), headline.score))
+
+
+@runtime_checkable
+class SearchesItself(Protocol):
+    """A model whose scores are not for single words."""
+
+    def headlines(self, articles: Sequence[ParsedArticle], max_bytes: int) -> list[Headline]: ...
+
+
+def write_headlines(
+    network: object,
+    articles: Sequence[ParsedArticle],
+    scores: Sequence[Sequence[float]],
+    max_bytes: int,
+) -> list[Headline]:
+    """`scores` are the network's, for each article's tokens."""
+    if isinstance(network, SearchesItself):
+        return network.headlines(articles, max_bytes)
+    pairs = zip(articles, scores, strict=True)
+    return [best_headline(sentence_headlines(*pair, max_bytes)) for pair in pairs]

@@ -1,0 +1,152 @@
+"""The tree-content kernel: what two nodes have in common below them (4.2).
+
+A feature is a piece of tree made of whole rules. Each occurrence adds √decay ** (its rules) to it.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from treeprune.kernels.base import (
+    CountingKernel,
+    Filler,
+    Gram,
+    Kernel,
+    Point,
+    by_tree,
+    number,
+    productions,
+)
+from treeprune.trees.tree import Tree
+
+
+def subtree_stops(tree: Tree) -> list[int]:
+    """In preorder a node's subtree runs from it up to its stop."""
+    stops = list(range(1, len(tree) + 1))
+    for node in range(len(tree) - 1, 0, -1):
+        stops[tree.parents[node]] = max(stops[tree.parents[node]], stops[node])
+    return stops
+
+
+class WholeSubtrees(CountingKernel):
+    """Only subtrees that reach down to all their words count (Vishwanathan and Smola 2002)."""
+
+    def __init__(self, columns: Sequence[Point], decay: float) -> None:
+        self.decay = decay
+        super().__init__(columns)
+
+    def on(self, columns: Sequence[Point]) -> Kernel:
+        return WholeSubtrees(columns, self.decay)
+
+    def features(
+        self, points: Sequence[Point], numbers: dict[Hashable, int]
+    ) -> Iterator[tuple[Sequence[int], Sequence[float]]]:
+        def encode(tree: Tree) -> tuple[list[int], list[float], list[int]]:
+            kinds, sizes = [-1] * len(tree), [0] * len(tree)
+            for node, (rule, children) in reversed(list(productions(tree).items())):
+                kinds[node] = number(numbers, (rule, *(kinds[child] for child in children)))
+                sizes[node] = 1 + sum(sizes[child] for child in children)
+            return kinds, [self.decay ** (size / 2) for size in sizes], subtree_stops(tree)
+
+        for (kinds, weights, stops), node in by_tree(points, encode):
+            inner = [n for n in range(node, stops[node]) if kinds[n] >= 0]
+            yield [kinds[n] for n in inner], [weights[n] for n in inner]
+
+
+class _Nodes(NamedTuple):
+    """Nodes that come after their children. A word is no node."""
+
+    rules: NDArray[np.int64]
+    child_starts: NDArray[np.int64]
+    children: NDArray[np.uint32]
+
+
+def _nodes(parts: Sequence[Sequence[int]]) -> _Nodes:
+    """Each part is a node's rule, and then its children."""
+    return _Nodes(
+        np.array([part[0] for part in parts], np.int64),
+        np.cumsum([0, *(len(part) - 1 for part in parts)]),
+        np.array([child for part in parts for child in part[1:]], np.uint32),
+    )
+
+
+class Fragments(Kernel):
+    """Collins and Duffy's (2002) dynamic program. Equal subtrees of the columns are one node."""
+
+    def __init__(self, columns: Sequence[Point], decay: float) -> None:
+        super().__init__(columns)
+        self.decay = decay
+        self.numbers: dict[Hashable, int] = {}
+        distinct: dict[tuple[int, ...], int] = {(-1,): 0}
+
+        def encode(tree: Tree) -> dict[int, int]:
+            own: dict[int, int] = {}
+            for node, (rule, children) in reversed(list(productions(tree).items())):
+                part = (number(self.numbers, rule), *(own[c] for c in children if c in own))
+                own[node] = distinct.setdefault(part, len(distinct))
+            return own
+
+        ends = np.array([own.get(node, 0) for own, node in by_tree(columns, encode)], np.uint32)
+        nodes = _nodes(list(distinct))
+        order = np.argsort(nodes.rules, kind="stable")
+        group_starts = np.searchsorted(nodes.rules[order], np.arange(len(self.numbers) + 1))
+        ranks = np.argsort(order) - group_starts[nodes.rules]
+        self.encoded = (nodes, order, group_starts, ranks, ends)
+
+    def on(self, columns: Sequence[Point]) -> Kernel:
+        return Fragments(columns, self.decay)
+
+    def filler(self, rows: Sequence[Point], gram: NDArray[Any]) -> Filler:
+        parts: list[tuple[int, ...]] = []
+
+        def encode(tree: Tree) -> dict[int, tuple[int, int]]:
+            """In reversed preorder, a subtree is a stretch that ends with its root."""
+            stretches: dict[int, tuple[int, int]] = {}
+            for node, (rule, children) in reversed(list(productions(tree).items())):
+                below = [stretches[child] for child in children if child in stretches]
+                stretches[node] = (below[-1][0] if below else len(parts), len(parts) + 1)
+                parts.append((self.numbers.get(rule, -1), *(stop - 1 for _, stop in below)))
+            return stretches
+
+        stretches = np.array([own.get(node, (0, 0)) for own, node in by_tree(rows, encode)])
+        nodes = _nodes(parts)
+        return lambda start, stop: _fragments(
+            nodes, stretches[start:stop], self.encoded, self.decay, gram[start:stop]
+        )
+
+
+@njit(nogil=True, cache=True)
+def _fragments(ours: _Nodes, stretches: Any, encoded: Any, decay: float, gram: Gram) -> None:
+    """common(a, b) = [equal rules] · decay · Π (1 + common(a's child, b's child)).
+
+    A row sums it over the nodes a of its subtree, and a sweep upwards over those of each column.
+    """
+    theirs, by_rule, group_starts, ranks, ends = encoded
+    sums = np.zeros(len(theirs.rules))
+    for row in range(len(gram)):
+        first, stop = stretches[row]
+        offsets = np.zeros(stop - first + 1, np.int64)
+        for a in range(first, stop):
+            rule = ours.rules[a]
+            alike = group_starts[rule + 1] - group_starts[rule] if rule >= 0 else 0
+            offsets[a - first + 1] = offsets[a - first] + alike
+        common = np.empty(offsets[-1])
+        sums[:] = 0
+        for a in range(first, stop):
+            for rank in range(offsets[a - first + 1] - offsets[a - first]):
+                b, value = by_rule[group_starts[ours.rules[a]] + rank], decay
+                for n in range(ours.child_starts[a + 1] - ours.child_starts[a]):
+                    own = np.int64(ours.children[ours.child_starts[a] + n])
+                    other = theirs.children[theirs.child_starts[b] + n]
+                    if ours.rules[own] == theirs.rules[other]:
+                        value *= 1 + common[offsets[own - first] + ranks[other]]
+                common[offsets[a - first] + rank] = value
+                sums[b] += value
+        for b in range(len(sums)):
+            for n in range(theirs.child_starts[b], theirs.child_starts[b + 1]):
+                sums[b] += sums[theirs.children[n]]
+        for column in range(len(ends)):
+            gram[row, column] = sums[ends[column]]

@@ -1,0 +1,55 @@
+"""A channel with its language model and their weights, and the folder that holds them."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from treeprune.files.records import read_json
+from treeprune.files.weights import read_model_config, reading_model
+from treeprune.files.writing import write_json, write_text
+from treeprune.models.statistical.language import LanguageModel
+from treeprune.models.statistical.ngrams import read_arpa, write_arpa
+from treeprune.models.statistical.noisy_channel import NoisyChannel
+from treeprune.models.statistical.scores import Channel
+from treeprune.models.statistical.svm import KernelChannel
+
+FORMAT_VERSION = 1
+KIND = "statistical"
+_CHANNELS = {"noisy_channel": NoisyChannel.restored, "tree_kernel": KernelChannel.restored}
+
+
+@dataclass(frozen=True)
+class Search:
+    """A pruning scores channel + language_weight · fluency + word_bonus · its words."""
+
+    beam: int
+    sentences: int
+    constraints: bool
+    language_weight: float = 0.3
+    word_bonus: float = 0.0
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    channel: Channel
+    language: LanguageModel
+    search: Search
+
+
+def save_system(folder: Path, system: System) -> None:
+    write_text(folder / "channel.json", json.dumps(system.channel.stored()))
+    write_arpa(folder / "general.arpa", system.language.general)
+    write_arpa(folder / "headlines.arpa", system.language.headlines)
+    config = {"format_version": FORMAT_VERSION, "kind": KIND, "channel": system.name}
+    config["headline_share"] = system.language.headline_share
+    write_json(folder / "config.json", config | {"search": asdict(system.search)})
+
+
+def load_system(folder: Path) -> System:
+    with reading_model(folder):
+        config = read_model_config(folder, kind=KIND, version=FORMAT_VERSION)
+        channel = _CHANNELS[config["channel"]](read_json(folder / "channel.json"))
+        general, headlines = (read_arpa(folder / f"{n}.arpa") for n in ("general", "headlines"))
+        language = LanguageModel(general, headlines, float(config["headline_share"]))
+        return System(config["channel"], channel, language, Search(**config["search"]))
