@@ -193,3 +193,21 @@ GOOD = {"id": "x", "compression": "a"}
 def test_bad_input_names_its_cause(score, outputs, options, message):
     with pytest.raises(InputError, match=message):
         score(outputs, **options)
+
+
+ARTICLE = {"id": "x", "text": "Cats sleep all day", "summaries": ["Dogs chased red cats", "dog"]}
+
+
+def test_rouge_is_recall_on_stems_of_the_first_bytes(score):
+    outputs = jsonl({"id": "x", "headline": "cats dog chasing " + "x" * 57 + " red"})
+    result = score(outputs, rows=[ARTICLE])
+    assert result.metrics == pytest.approx({"rouge_1": 75, "rouge_2": 100 / 3, "rouge_l": 50})
+    assert result.copy["rouge_1"] == 25
+    assert result.signature.endswith("|rouge:recall,stems,75-bytes")
+    assert score(outputs, rows=[ARTICLE], max_bytes=0).metrics["rouge_1"] == 100
+
+
+def test_rouge_takes_several_references(score):
+    result = score("dogs bark", rows=[ARTICLE], metrics=["rouge-1"], annotator="all")
+    assert result.metrics == {"rouge_1": (25 + 100) / 2}
+    assert result.best_reference.metrics == {"rouge_1": 100}

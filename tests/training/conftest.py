@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from example_documents import write_articles, write_gum
 
 from treeprune.files.locations import packaged
 from treeprune.training.command import run_command
@@ -47,4 +48,6 @@ def stand_in_corpora(tmp_path, monkeypatch):
         trees = (demo / "demo.ptb").read_text("utf-8").splitlines()
         own = [tree for tree, row in zip(trees, rows, strict=True) if name.startswith(row["split"])]
         (google / f"{name}.ptb").write_text("\n".join(own), "utf-8")
+    write_articles(folder.parent / "wikinews")
+    write_gum(folder.parent / "gum")
     monkeypatch.setenv("TREEPRUNE_DATA", str(folder.parent))

@@ -11,10 +11,11 @@ from treeprune.runs.folder import read_run
 from treeprune.training.composing import Composer
 
 OPTIONS = sorted(f"{path.parent.name}={path.stem}" for path in packaged("conf").glob("*/*.yaml"))
-# It needs treebanks, and has a test of its own among the parser's.
-OPTIONS.remove("experiment=packaged_parser")
+# The parsers have tests of their own.
+OPTIONS = [option for option in OPTIONS if not option.endswith("_parser")]
 NEEDS = {
     "corpus=custom": [f"corpus.path='{packaged('data') / 'demo' / 'demo.jsonl'}'"],
+    "corpus=articles": ["corpus.path=corpora/wikinews"],
     "embedding=file": ["embedding.path=vectors.txt"],
 }
 
@@ -25,13 +26,17 @@ def test_every_option_and_experiment_trains(
 ):
     arguments = [option, *NEEDS.get(option, []), "seeds=1", "trainer.max_epochs=2"]
     settings = Composer().settings(arguments)
-    if settings.start_from not in (None, "parser"):
+    if settings.start_from not in (None, "parser", "packaged"):
         assert f"experiment={Path(settings.start_from).name}" in OPTIONS
     if settings.model.name == "pretrained":
         arguments += [f"model.encoder='{tiny_encoder}'", "start_from=null", "epoch_size=150"]
         arguments += ["optimizer.learning_rate=3e-3"]
     if settings.corpus["name"] == "google":
         arguments += ["corpus.small=true", "corpus.large=0", "corpus.rest=false"]
+    if settings.model.name == "tree_kernel":
+        arguments += ["model.points=200", "model.search_points=100"]
+    if is_counted := settings.model.name in ("tree_kernel", "noisy_channel"):
+        arguments.append("model.beam=1")
     if option.startswith("experiment="):
         arguments.append("parser=auto")
     if option == "embedding=file":
@@ -42,8 +47,12 @@ def test_every_option_and_experiment_trains(
             train(*arguments)
         return
     (folder,) = train(*arguments).folders
-    first, second = read_run(folder).seeds[0].history
-    assert second["train/loss"] < first["train/loss"]
+    (seed,) = read_run(folder).seeds
+    if is_counted:
+        assert seed.test.get("rouge_1", seed.test["f1_at_gold_length"]) > 50
+    else:
+        first, second = seed.history
+        assert second["train/loss"] < first["train/loss"]
 
 
 @pytest.mark.parametrize(

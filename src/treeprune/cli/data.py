@@ -1,11 +1,13 @@
-"""`treeprune data`: list, download and describe corpora."""
+"""`treeprune data`: list, download, describe and mine corpora."""
 
+import json
 import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from treeprune.cli import streams
 from treeprune.files.errors import InputError
 
 _TRAINING_KEY = re.compile(r"corpus\.(skip_unaligned|summary_path|\w+_field)(=true)?")
@@ -15,7 +17,7 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions
 
 @app.callback(invoke_without_command=True)
 def _data(context: typer.Context) -> None:
-    """List, download and describe corpora."""
+    """List, download, describe and mine corpora."""
     if context.invoked_subcommand is None:
         list_corpora()
 
@@ -69,12 +71,13 @@ def describe(
     ] = None,
 ) -> None:
     """Check a corpus, and print the size and gold compression rate of each split."""
-    from treeprune.corpora.description import summarise
+    from treeprune.corpora.articles import Documents
+    from treeprune.corpora.description import describe_documents, summarise
     from treeprune.corpora.given_trees import read_given_trees, tree_file
     from treeprune.corpora.pairs import read_pairs
     from treeprune.corpora.sources import CORPORA, Custom
 
-    if corpus in CORPORA and CORPORA[corpus] is Custom:
+    if corpus in ("custom", "articles"):
         raise InputError("Name your corpus by its path: treeprune data describe FILE_OR_FOLDER.")
     path = Path(corpus)
     is_path = corpus not in CORPORA and (path.exists() or path.suffix or path.name != corpus)
@@ -86,6 +89,9 @@ def describe(
         if is_path
         else CORPORA[corpus](**({"skip_unaligned": True} if skip_unaligned else {}))
     )
+    if isinstance(source, Documents):
+        typer.echo(describe_documents(source))
+        return
     try:
         pairs = read_pairs(source, annotator=annotator)
     except InputError as error:
@@ -105,6 +111,27 @@ def describe(
         for s in summarise(pairs)
     ]
     typer.echo("\n".join(lines))
+
+
+@app.command()
+def mine(
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...", help='Rows with a "text" and its abstracts, "summaries".'
+        ),
+    ],
+    output: streams.Output = None,
+) -> None:
+    """Find compression pairs in documents and their abstracts, and report the yield."""
+    from treeprune.corpora import mining
+    from treeprune.corpora.articles import read_articles
+
+    streams.check_paths(files, output)
+    counts = mining.Yield()
+    rows = mining.mine((each for path in files for each in read_articles(path)), counts)
+    streams.write_out((json.dumps(row, ensure_ascii=False) + "\n" for row in rows), output)
+    typer.echo(counts, err=True)
 
 
 def _as_option(key: re.Match[str]) -> str:

@@ -34,8 +34,12 @@ def score(
         str, typer.Option(help="spaces, or words: lower-cased words and punctuation marks.")
     ] = "spaces",
     metrics: Annotated[
-        list[str] | None, typer.Option(help="Which to show, such as accuracy,f1. Default: all.")
+        list[str] | None,
+        typer.Option(help="Which to show, such as accuracy,f1 or rouge. Default: all but ROUGE."),
     ] = None,
+    max_bytes: Annotated[
+        int, typer.Option(min=0, help="ROUGE cuts each output here; 0 leaves it whole.")
+    ] = 75,
     format: Annotated[str, typer.Option(help="text or json.")] = "text",
 ) -> None:
     """Score any system's compressions, beside the score for copying the input."""
@@ -50,6 +54,7 @@ def score(
         *(path.expanduser() for path in more_references or []),
         annotator=parse_annotator(annotator),
         tokenize=tokenize,
+        max_bytes=max_bytes,
         metrics=" ".join(metrics or []).replace(",", " ").lower().split(),
     )
     typer.echo(json.dumps(asdict(result), indent=2) if format == "json" else score_as_text(result))

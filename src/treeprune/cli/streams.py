@@ -52,10 +52,15 @@ def read_records(
     for path in files or []:
         if str(path) != "-" and not path.exists():
             raise InputError(f"{path}: no such file. To pass text itself, use --text.")
-        if output and output.exists() and path.exists() and output.samefile(path):
-            raise InputError(f"--output would overwrite the input {path}. Choose another file.")
+    check_paths(files or [], output)
     records = read_inputs(files or [], lines=lines, field=field)
     return chain(list(islice(records, 1)), records)
+
+
+def check_paths(files: list[Path], output: Path | None) -> None:
+    for path in files:
+        if output and output.exists() and path.exists() and output.samefile(path):
+            raise InputError(f"--output would overwrite the input {path}. Choose another file.")
 
 
 def write_out(parts: Iterable[str], output: Path | None) -> None:

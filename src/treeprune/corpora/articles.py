@@ -171,6 +171,11 @@ class Gum(Documents):
         return Article(name, text, references, name, (), sentences, discourse, syntax)
 
 
+def read_articles(path: Path) -> list[Article]:
+    """A file's documents, whatever their splits, and with their titles."""
+    return [_article(row, path.parent) for row in read_article_rows(path)]
+
+
 def _article(row: Row, folder: Path) -> Article:
     article = Article(row.id, row.text, row.summaries, row.place, row.extract)
     if not row.discourse:

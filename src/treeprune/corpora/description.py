@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean
 
+from treeprune.corpora.articles import Documents
 from treeprune.corpora.pairs import Pairs
 
 
@@ -24,3 +25,12 @@ def summarise(pairs: Pairs) -> list[SplitSummary]:
         )
         for split, members in pairs.splits.items()
     ]
+
+
+def describe_documents(source: Documents) -> str:
+    lines = [source.title(1), "", "split       documents  mean words  references"]
+    for split, articles in source.articles().items():
+        words = fmean(len(article.text.split()) for article in articles)
+        references = sum(len(article.references) for article in articles)
+        lines.append(f"{split:<12}{len(articles):>9}{words:>12.1f}{references:>12}")
+    return "\n".join(lines)

@@ -38,6 +38,7 @@ def load_corpus(source: Source, *, annotator: int, parser: str) -> Corpus:
         parser=parser,
         checksum=fingerprint(content),
         added_checksums=(),
+        opening=None,
         **splits,
     )
 

@@ -24,8 +24,8 @@ _SUMMARY_FIELDS = (
     "reference",
     "output",
 )
-_ARTICLE_FIELDS = ("text", "article", "document", "body", "content")
-_HEADLINE_FIELDS = ("summaries", "headlines", "headline", "title", "summary", "abstract")
+_ARTICLE_FIELDS = (*_TEXT_FIELDS, "article", "body", "content")
+_HEADLINE_FIELDS = ("headlines", *_SUMMARY_FIELDS, "headline", "abstract", "title")
 _ARTICLE_ADVICE = 'Call the fields "text" and "summaries".'
 _DOCUMENT_FIELDS = ("document_id", "doc_id", "document", "doc")
 _PARALLEL_SUFFIXES = {".src": ".tgt", ".source": ".target"}

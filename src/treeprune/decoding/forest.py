@@ -2,7 +2,7 @@
 
 The search sweeps the units from left to right along the lattice of the rules. A hypothesis is
 all that later scores depend on: its state in the lattice, its size, its last two words, and the
-nodes that stay and are still open. Equal ones merge, so without a beam the search is exact.
+nodes that stay and are still open. Equal ones merge, so a wide enough beam is exact.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -52,7 +52,7 @@ class Forest:
         stretches: Sequence[Stretch],
         *,
         most: int,
-        beam: int | None,
+        beam: int,
         language_weight: float,
         word_bonus: float,
     ) -> list[Candidate]:
@@ -84,7 +84,7 @@ class Forest:
                     key = (after, grown, now_history, now_held)
                     if key not in following or following[key][0] < score:
                         following[key] = (score, a, b, n, kept | stays << unit)
-            live = following if beam is None else _best_of_each_size(following, beam)
+            live = _best_of_each_size(following, beam, cache(nodes.prospects(tokens.stop)))
         return [
             Candidate(channel, fluent + fluency((*history, STOP)), count, kept)
             for (_, _, history, _), (_, channel, fluent, count, kept) in live.items()
@@ -92,10 +92,10 @@ class Forest:
         ]
 
 
-def _best_of_each_size(hypotheses: dict[Any, Any], beam: int) -> dict[Any, Any]:
+def _best_of_each_size(hypotheses: dict[Any, Any], beam: int, prospect: Callable[[int], float]) -> dict[Any, Any]:
     by_size: dict[int, list[Any]] = {}
     for key, value in hypotheses.items():
-        by_size.setdefault(key[1], []).append((value[0], key, value))
+        by_size.setdefault(key[1], []).append((value[0] + prospect(key[3]), key, value))
     best = (nlargest(beam, own, key=itemgetter(0)) for own in by_size.values())
     return {key: value for own in best for _, key, value in own}
 
@@ -130,6 +130,27 @@ class _OpenNodes:
         self.closing: list[list[int]] = [[] for _ in self.leaves]
         for node, span in reversed(list(enumerate(tree.spans()))):
             self.closing[span.stop - 1].append(node)
+        # The most that a node can add by its weights, and that its later siblings can.
+        best, self.later = list(scores.weights), [0.0] * len(tree)
+        for node in reversed(range(len(tree))):
+            gain = 0.0
+            for child in reversed(self.children[node]):
+                self.later[child], gain = gain, gain + max(best[child], 0)
+            best[node] += gain or max((best[child] for child in self.children[node]), default=0)
+
+    def prospects(self, token: int) -> Callable[[int], float]:
+        """What the weights can still add from a token on. A node's costs come before its gains,
+        so without this the beam would lose the hypotheses that have just entered one.
+        """
+
+        def prospect(held: int) -> float:
+            node, gain = self.leaves[token] if token < len(self.leaves) else -1, 0.0
+            while node >= 0:
+                gain = gain if held >> node & 1 else max(gain + self.scores.weights[node], 0)
+                node, gain = self.parents[node], gain + self.later[node]
+            return gain
+
+        return prospect
 
     def advancer(self, tokens: range) -> Callable[[int, bool], tuple[int, float]]:
         def advance(held: int, stays: bool) -> tuple[int, float]:

@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from treeprune.corpora.rows import Row, read_rows
+from treeprune.corpora.rows import Row, read_article_rows, read_rows
 from treeprune.corpora.sources import CLSpoken
 from treeprune.files.errors import InputError
 from treeprune.files.records import Record, parse_records
@@ -38,6 +38,8 @@ class Reference:
 class Output:
     text: str
     at_gold_length: str | None = None
+    headline: str | None = None
+    """A row of `treeprune headline` has only this, which then is its text too."""
 
 
 def parse_annotator(text: str) -> Annotator:
@@ -47,16 +49,19 @@ def parse_annotator(text: str) -> Annotator:
         raise InputError(f'There is no annotator "{text}". Give a number from 1, or all.') from None
 
 
-def read_references(path: Path, *more: Path, annotator: Annotator = 1) -> list[Reference]:
+def read_references(
+    path: Path, *more: Path, annotator: Annotator = 1, of_documents: bool = False
+) -> list[Reference]:
     """Read the rows of `path`, and give each its compressions from the other files too."""
     if annotator != "all" and annotator < 1:
         raise InputError(f"There is no annotator {annotator}. Annotators count from 1.")
     references = []
-    for row in read_rows(path):
+    read = read_article_rows if of_documents else read_rows
+    for row in read(path):
         text, *others = _summaries(row, annotator)
         references.append(Reference(row.id, row.text, text, tuple(others)))
     for other in more:
-        added = _further_texts(other, references, annotator)
+        added = _further_texts(other, references, annotator, read)
         references = [
             replace(each, others=each.others + texts)
             for each, texts in zip(references, added, strict=True)
@@ -89,6 +94,13 @@ def match_and_say_how(
     return _in_order(path, [Output(line) for line in lines], references, unit="line"), "line"
 
 
+def holds_only_headlines(path: Path) -> bool:
+    """Whether a file is what `treeprune headline --format jsonl` writes."""
+    lines = list(read_lines(path))
+    first = next(parse_records(lines, str(path)), None) if _is_json(path, lines) else None
+    return first is not None and "headline" in first.fields and "compression" not in first.fields
+
+
 def _suffixes(path: Path) -> set[str]:
     return {suffix.lower() for suffix in path.suffixes[-2:]}
 
@@ -98,12 +110,15 @@ def _is_json(path: Path, lines: Sequence[str]) -> bool:
 
 
 def _further_texts(
-    path: Path, references: Sequence[Reference], annotator: Annotator
+    path: Path,
+    references: Sequence[Reference],
+    annotator: Annotator,
+    read: Callable[[Path], list[Row]],
 ) -> list[tuple[str, ...]]:
     """A further file's compressions for each reference: from rows by id, or from lines in order."""
     if not (_suffixes(path) & _TABLE_SUFFIXES or _is_json(path, list(read_lines(path)))):
         return [(line.text,) for _, line in match_outputs(path, references)]
-    rows = {row.id: row for row in read_rows(path)}
+    rows = {row.id: row for row in read(path)}
     advice = "Every file of references must hold the same sentences, under the same ids."
     for each in references:
         if each.id not in rows:
@@ -179,16 +194,18 @@ def _id(record: Record) -> str:
 
 
 def _output(record: Record) -> Output:
-    if "compression" not in record.fields:
+    headline = record.fields.get("headline")
+    headline = headline if isinstance(headline, str) else None
+    if "compression" not in record.fields and headline is None:
         found = ", ".join(map(repr, record.fields)) or "no fields"
         raise InputError(
             f'{record.place}: the row has no "compression"; it has {found}. '
             "Name the outputs first and the references second."
         )
-    text = record.fields["compression"]
+    text = record.fields.get("compression", headline)
     at_gold_length = record.fields.get("compression_at_gold_length")
     if not isinstance(text, str):
         raise InputError(f'{record.place}: "compression" must be a string.')
     if not isinstance(at_gold_length, str | None):
         raise InputError(f'{record.place}: "compression_at_gold_length" must be a string.')
-    return Output(text, at_gold_length)
+    return Output(text, at_gold_length, headline)

@@ -14,10 +14,12 @@ from treeprune.evaluation.matching import (
     Annotator,
     Output,
     Reference,
+    holds_only_headlines,
     match_and_say_how,
     read_references,
 )
 from treeprune.evaluation.metrics import Comparison, sentence_metrics, trade_off
+from treeprune.evaluation.rouge import HEADLINE_BYTES, ROUGE_NAMES, rouge_recall
 from treeprune.evaluation.significance import estimate_means
 from treeprune.files.errors import InputError, unknown_name
 from treeprune.files.locations import fingerprint
@@ -83,35 +85,63 @@ def score_files(
     annotator: Annotator = 1,
     tokenize: str = "spaces",
     metrics: Sequence[str] = (),
+    max_bytes: int = HEADLINE_BYTES,
 ) -> Score:
-    """Score by the given metrics, or by all that the files allow."""
+    """Score by the given metrics, or by all that the files allow. Only ROUGE cuts at max_bytes."""
     if tokenize not in _TOKENIZERS:
         raise unknown_name("tokenizer", tokenize, _TOKENIZERS)
-    for name in metrics:
-        if name not in METRIC_NAMES:
-            raise unknown_name("metric", name, METRIC_NAMES)
-    golds = read_references(references, *more_references, annotator=annotator)
+    metrics = _spelt_out(metrics or ["rouge"] * holds_only_headlines(predictions))
+    rouge = [name for name in metrics if name in ROUGE_NAMES]
+    golds = read_references(
+        references, *more_references, annotator=annotator, of_documents=bool(rouge)
+    )
     matched, matching = match_and_say_how(predictions, golds)
     sentences = [_compare(gold, output, tokenize) for gold, output in matched]
     pairs = [pair for sentence in sentences for pair in sentence]
-    if tokenize == "spaces":
+    several, is_by_token = len(pairs) > len(sentences), not rouge or rouge != metrics
+    if is_by_token and tokenize == "spaces":
         _warn_if_untokenised(pairs)
-    several = len(pairs) > len(sentences)
-    if not several:
+    if is_by_token and not several:
         _warn_if_not_at_gold_length(pairs)
     system = [[sentence_metrics(pair) for pair in sentence] for sentence in sentences]
     copy = [[sentence_metrics(_copied(pair)) for pair in sentence] for sentence in sentences]
     sources = [gold.source for gold, _ in matched]
+    signature = _signature(sentences, tokenize, annotator, matching)
+    if rouge:
+        _add_rouge(
+            system, [output.headline or output.text for _, output in matched], matched, max_bytes
+        )
+        _add_rouge(copy, sources, matched, max_bytes)
+        signature += f"|rouge:recall,stems,{max_bytes or 'all'}-bytes"
     mean = _reading(system, copy, sources, _mean, metrics)
     return Score(
         metrics=mean.metrics,
         copy=mean.copy,
         sentences=len(sentences),
         references=len(golds),
-        signature=_signature(sentences, tokenize, annotator, matching),
+        signature=signature,
         intervals=mean.intervals,
         best_reference=_reading(system, copy, sources, _best, metrics) if several else None,
     )
+
+
+def _spelt_out(metrics: Sequence[str]) -> list[str]:
+    names = [re.sub(r"^rouge-?(?=[12l]$)", "rouge_", name) for name in metrics]
+    for name in names:
+        if name not in (choices := (*METRIC_NAMES, "rouge", *ROUGE_NAMES)):
+            raise unknown_name("metric", name, choices)
+    return [each for name in names for each in (ROUGE_NAMES if name == "rouge" else [name])]
+
+
+def _add_rouge(
+    rows: Sequence[Sequence[Metrics]],
+    texts: Sequence[str],
+    matched: Sequence[tuple[Reference, Output]],
+    max_bytes: int,
+) -> None:
+    for own, text, (gold, _) in zip(rows, texts, matched, strict=True):
+        for row, reference in zip(own, gold.texts, strict=True):
+            row.update(rouge_recall(text, reference, max_bytes or len(text.encode())))
 
 
 def score_as_text(score: Score) -> str:

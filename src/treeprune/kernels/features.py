@@ -44,7 +44,7 @@ class Scales:
             own = scores[spans[node].start : spans[node].stop] or [0.0]
             sizes = map(math.log1p, (len(scores), len(own), stops[node] - node - 1))
             rows.append([*sizes, min(own), max(own), math.log1p(sum(own)), sum(own) / len(own)])
-        return (np.array(rows).reshape(-1, 7) - np.array(self.means)) / np.array(self.deviations)
+        return np.asarray((np.array(rows).reshape(-1, 7) - self.means) / self.deviations)
 
     def _encode(self, tree: Tree) -> tuple[list[float], list[range], list[int]]:
         words = _words(tree)

@@ -6,6 +6,7 @@ root. Each function gives float32, [points, others], where `others` are by defau
 
 from collections.abc import Iterable
 from numbers import Integral
+from typing import Any
 
 from treeprune.files.errors import InputError
 from treeprune.kernels.base import Gram, Point
@@ -71,18 +72,16 @@ def _rows_and_columns(points: Points, others: Points | None) -> tuple[list[Point
 def _checked(points: Points) -> list[Point]:
     if isinstance(points, Tree | str):
         raise InputError("A kernel takes a list of points. Put a single tree in one.")
-    checked = []
+    checked: list[Point] = []
     for point in points:
-        match point:
-            case Tree():
-                checked.append((point, 0))
-            case (Tree() as tree, Integral() as node) if 0 <= int(node) < len(tree):
-                checked.append((tree, int(node)))
-            case _:
-                raise InputError(
-                    f"Point {len(checked)} is neither a Tree nor a Tree with the position of one "
-                    "of its nodes. parse_tree reads a tree from brackets."
-                )
+        pair: Any = (point, 0) if isinstance(point, Tree) else point
+        is_pair = isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], Tree)
+        if not (is_pair and isinstance(pair[1], Integral) and 0 <= int(pair[1]) < len(pair[0])):
+            raise InputError(
+                f"Point {len(checked)} is neither a Tree nor a Tree with the position of one of "
+                "its nodes. parse_tree reads a tree from brackets."
+            )
+        checked.append((pair[0], int(pair[1])))
     if not checked:
         raise InputError("A kernel needs at least one point.")
     return checked

@@ -126,9 +126,9 @@ def _gapped(
             summed[:] = 0
             for n in range(min(longest, depth + 1)):
                 along[:] = 0
-                for v in matches:
-                    along[v] = decay * decay * (before[depth, n - 1, parents[v]] if n else 1)
-                    summed[v] += along[v]
+                for m in matches:
+                    along[m] = decay * decay * (before[depth, n - 1, parents[m]] if n else 1)
+                    summed[m] += along[m]
                 if n < longest - 1:
                     earlier, later = before[depth, n], before[depth + 1, n]
                     for v in range(states):

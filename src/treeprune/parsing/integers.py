@@ -157,6 +157,6 @@ def _multiply(
                 finish = _address(row_scales, top), _address(scales, first), _address(bias, first)
                 corner = _address(results, top) + first * results.itemsize
                 targets = corner, corner + step, corner + 2 * step, corner + 3 * step
-                _tile(
+                _tile(  # type: ignore[call-arg]
                     _address(rows, top), _address(panels, panel), panels.shape[1], finish, targets
                 )

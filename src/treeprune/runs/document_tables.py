@@ -57,14 +57,13 @@ def headline_samples(group: Group) -> Table:
 def _headline_rows(corpus: CorpusGroups) -> Iterator[Row]:
     if not has_headlines(corpus.groups[0]):
         return
-    splits = ("validation", "test")
     rows = [
-        (name, *(measures(group.seeds, split) for split in splits))
+        (name, measures(group.seeds, "validation"), measures(group.seeds, "test"))
         for group, name in zip(corpus.groups, short_names(corpus.groups), strict=True)
     ]
     found = corpus.groups[0].runs[0].baselines
     rows += [
-        (title, *(single_measures(found[name][split]) for split in splits))
+        (title, single_measures(found[name]["validation"]), single_measures(found[name]["test"]))
         for name, title in _BASELINES.items()
         if name in found
     ]

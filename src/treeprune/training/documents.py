@@ -92,7 +92,7 @@ def _parsed(articles: Sequence[Article], opening: int, parser: str) -> list[Pars
     forms = [[plain_forms([token.text for token in s]) for s in own] for own in openings]
     if parser == "given":
         given = zip(articles, openings, strict=True)
-        trees = iter(tree for article, own in given for tree in (article.syntax or ())[: len(own)])
+        trees = iter([tree for each, own in given for tree in (each.syntax or ())[: len(own)]])
     else:
         trees = iter(parse_corpus([words for own in forms for words in own], parser=parser))
     discourse_parser, parsed = load_discourse_parser(), []

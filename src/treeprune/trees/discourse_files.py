@@ -22,6 +22,8 @@ _DIS_PIECE = re.compile(
     r"|(?P<close>\))|(?P<other>\S+)",
     re.DOTALL,
 )
+_Part = tuple[int, str, Any]
+"""Its first segment's position, its label, and its own parts."""
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>\n]*>")
 
 
@@ -90,11 +92,10 @@ def parse_rs3(text: str, name: str) -> Tree:
 
     segments = {e.get("id"): n for n, e in enumerate(elements) if e.tag == "segment"}
     multinuclear = {rel.get("name") for rel in root.iter("rel") if rel.get("type") == "multinuc"}
-    # A part is its first segment's position, its label and its own parts.
-    parts: dict[str | None, list[tuple[int, str, Any]]] = {}
+    parts: dict[str | None, list[_Part]] = {}
     for key in reversed(order):
-        core = [(segments[key], _text_of(by_id[key]), [])] if key in segments else []
-        satellites = []
+        core: list[_Part] = [(segments[key], _text_of(by_id[key]), [])] if key in segments else []
+        satellites: list[_Part] = []
         for child in filter(parts.get, below[key]):
             relation = by_id[child].get("relname", "span")
             is_joined = by_id[key].get("type") == "multinuc" and relation in multinuclear
@@ -122,7 +123,7 @@ def _text_of(segment: Any) -> str:
     return " ".join("".join(segment.itertext()).split())
 
 
-def _flattened(tops: list[tuple[int, str, Any]], name: str) -> Tree:
+def _flattened(tops: list[_Part], name: str) -> Tree:
     labels, parents, last = [ROOT], [-1], -1
     pending = [(0, part) for part in reversed(tops)]
     while pending:

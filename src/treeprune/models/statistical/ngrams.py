@@ -63,7 +63,7 @@ def kneser_ney(sentences: Iterable[Sequence[str]], vocabulary: Collection[str]) 
         counts[order - 1].update(gram.partition(" ")[2] for gram in counts[order])
 
     words = sorted(known | {STOP, UNKNOWN})
-    lower, probabilities, backoffs = {"": 1 / len(words)}, {START: _NEVER}, {}
+    lower, probabilities, backoffs = {"": 1 / len(words)}, {START: _NEVER}, dict[str, float]()
     for order, own in enumerate(counts):
         times = Counter(own.values())
         discount = (times[1] + 0.5) / (times[1] + 2 * times[2] + 1)
@@ -72,15 +72,11 @@ def kneser_ney(sentences: Iterable[Sequence[str]], vocabulary: Collection[str]) 
             totals[history := gram.rpartition(" ")[0]] += count
             types[history] += 1
         left = {history: discount * types[history] / total for history, total in totals.items()}
-        lower = (
-            {
-                gram: max(own[gram] - discount, 0) / totals[history := gram.rpartition(" ")[0]]
-                + left[history] * lower[gram.partition(" ")[2]]
-                for gram in (own if order else words)
-            }
-            if own
-            else lower
-        )
+        lower = {
+            gram: max(own[gram] - discount, 0) / totals[history := gram.rpartition(" ")[0]]
+            + left[history] * lower[gram.partition(" ")[2]]
+            for gram in (own if order else words)
+        }
         probabilities |= {gram: round(math.log10(value), 6) for gram, value in lower.items()}
         backoffs |= {history: round(math.log10(v), 6) for history, v in left.items() if history}
     return Ngrams(probabilities, backoffs)

@@ -42,7 +42,7 @@ class Mixture:
     def kernel(self, name: str, columns: Sequence[Point], scales: Scales) -> Kernel:
         if name == "position":
             kind = GappedPosition if self.gaps else ContiguousPosition
-            return kind(columns, self.decay, self.longest)
+            return kind(self.shown(name, columns), self.decay, self.longest)
         if name == "content":
             content = Fragments if self.fragments else WholeSubtrees
             return content(self.shown(name, columns), self.decay)
@@ -50,7 +50,7 @@ class Mixture:
 
     def shown(self, name: str, points: Sequence[Point]) -> Sequence[Point]:
         """A discourse node's content ends at its sentences, which would drown the relations."""
-        if name != "content" or not self.is_discourse:
+        if name == "global" or not self.is_discourse:
             return points
         return [(tree, places[node]) for (tree, places), node in by_tree(points, _skeleton)]
 

@@ -1,8 +1,10 @@
 """A channel with its language model and their weights, and the folder that holds them."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from treeprune.files.records import read_json
 from treeprune.files.weights import read_model_config, reading_model
@@ -15,7 +17,10 @@ from treeprune.models.statistical.svm import KernelChannel
 
 FORMAT_VERSION = 1
 KIND = "statistical"
-_CHANNELS = {"noisy_channel": NoisyChannel.restored, "tree_kernel": KernelChannel.restored}
+_CHANNELS: dict[str, Callable[[Any], Channel]] = {
+    "noisy_channel": NoisyChannel.restored,
+    "tree_kernel": KernelChannel.restored,
+}
 
 
 @dataclass(frozen=True)
