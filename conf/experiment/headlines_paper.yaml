@@ -12,6 +12,7 @@ model:
   discourse_from: gum
   also_read: [gum]
   constraints: false
+  nodes: all
   beam: 4
   each_kernel: true
 label: tree kernels, as in the paper

@@ -6,6 +6,7 @@ language_model_path: null  # an ARPA file, in place of our own model of general 
 beam: 8  # hypotheses of each size
 sentences: 3  # a headline comes from so many sentences, the discourse's likeliest
 constraints: true  # a headline is one sentence's pruning, under the grammar rules
+nodes: choices  # learn from nodes with a sibling and a parent that stays; all is the paper's way
 gaps: false  # the position kernel lets a sequence of path rules skip some
 fragments: true  # the content kernel counts tree fragments; false counts whole subtrees
 decay: 0.5

@@ -92,7 +92,9 @@ class Forest:
         ]
 
 
-def _best_of_each_size(hypotheses: dict[Any, Any], beam: int, prospect: Callable[[int], float]) -> dict[Any, Any]:
+def _best_of_each_size(
+    hypotheses: dict[Any, Any], beam: int, prospect: Callable[[int], float]
+) -> dict[Any, Any]:
     by_size: dict[int, list[Any]] = {}
     for key, value in hypotheses.items():
         by_size.setdefault(key[1], []).append((value[0] + prospect(key[3]), key, value))

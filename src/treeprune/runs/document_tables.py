@@ -32,7 +32,7 @@ def document_tables(corpora: Sequence[CorpusGroups]) -> list[Table]:
         ),
         Table(
             "table_1",
-            "Daumé and Marcu's Table 1: accuracy on the nodes whose parent stays",
+            "Daumé and Marcu's Table 1: accuracy on nodes",
             [*several, "level", "data", "points", "classifier", *_ACCURACIES],
             nodes,
             "In percent, for the best seed. Held out: the nodes of that data's test set.",

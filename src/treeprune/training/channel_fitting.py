@@ -33,6 +33,7 @@ from treeprune.models.statistical.svm_fitting import (
 from treeprune.training.documents import load_any
 from treeprune.training.model_settings import KernelSettings, StatisticalSettings
 from treeprune.trees.discourse import has_discourse
+from treeprune.trees.tree import Tree
 
 log = logging.getLogger(__name__)
 Accuracies = list[dict[str, Any]]
@@ -75,19 +76,23 @@ def _labelled(examples: Sequence[Example], level: str) -> Iterator[Labelled]:
             yield example.tree, example.keep
 
 
-def _groups(examples: Sequence[Example], level: str) -> list[Group]:
-    """Only where a parent stays is there a choice, and the decoder multiplies just those.
+def _points(tree: Tree, kept: Sequence[bool], nodes: str) -> list[int]:
+    """The paper learns from all nodes, though only those whose parent stays are ever asked about."""
+    if nodes == "all":
+        return [node for node, below in enumerate(tree.children()) if node and below]
+    return [node for node in choices(tree) if kept[tree.parents[node]]]
 
-    Pairs on one sentence, by several annotators, are one group.
-    """
+
+def _groups(examples: Sequence[Example], level: str, nodes: str) -> list[Group]:
+    """Pairs on one sentence, by several annotators, are one group."""
     groups: dict[tuple[str, ...], list[Any]] = {}
     for example in examples:
         for tree, keep in _labelled([example], level):
             kept, shown = tree.kept_nodes(keep), in_lower_case(tree) if level == "syntax" else tree
             groups.setdefault(tuple(example.source), []).extend(
                 ((shown, node), kept[node])
-                for node in choices(tree)
-                if kept[tree.parents[node]] and (level == "syntax" or is_discourse(tree, node))
+                for node in _points(tree, kept, nodes)
+                if level == "syntax" or is_discourse(tree, node)
             )
     return [group for group in groups.values() if group]
 
@@ -95,7 +100,7 @@ def _groups(examples: Sequence[Example], level: str) -> list[Group]:
 def _fit_level(
     model: KernelSettings, level: str, corpus: Corpus, seed: int
 ) -> tuple[NodeClassifier | None, Accuracies]:
-    groups = _groups(corpus.train, level)
+    groups = _groups(corpus.train, level, model.nodes)
     if len(groups) < 2 or len({label for group in groups for _, label in group}) < 2:
         if corpus.opening:
             log.warning("warning: %s has no %s choices to learn from.", corpus.title, level)
@@ -104,7 +109,7 @@ def _fit_level(
         log.info("Sampling %d of the %d %s nodes (model.points).", model.points, available, level)
     sample = Sample.of(groups, model.points, seed)
     search = Sample.of(groups, min(model.points, model.search_points), seed)
-    test = Sample.of(held_out) if (held_out := _groups(corpus.test, level)) else None
+    test = Sample.of(held_out) if (held_out := _groups(corpus.test, level, model.nodes)) else None
 
     def row(name: str, scores: dict[str, float]) -> dict[str, Any]:
         facts = {"level": level, "corpus": corpus.title, "points": len(sample.points)}

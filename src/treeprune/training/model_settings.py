@@ -57,6 +57,7 @@ class StatisticalSettings(ModelSettings):
 
 
 class KernelSettings(StatisticalSettings):
+    nodes: Literal["all", "choices"]
     gaps: bool
     fragments: bool
     decay: Annotated[float, Field(gt=0, le=1)]
