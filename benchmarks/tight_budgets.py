@@ -14,7 +14,7 @@ import numpy as np
 from scipy.stats import binomtest
 
 from treeprune import Compressor
-from treeprune.parsing.treebanks import corpus_files
+from treeprune.files.archives import corpus_files
 
 SHORTEST = 15
 

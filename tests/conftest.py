@@ -1,9 +1,13 @@
+import io
+import logging
 import os
 import subprocess
 import sys
 
 import pytest
 from hypothesis import settings
+
+from treeprune.cli.app import main
 
 # Before PyTorch is imported: tests run side by side, and its threads would wait for one another.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -34,8 +38,8 @@ def tiny_encoder(tmp_path_factory):
 
 
 @pytest.fixture
-def treeprune(tmp_path):
-    """Run the real command in an empty folder."""
+def fresh_treeprune(tmp_path):
+    """Run the real command in a new process, in an empty folder."""
 
     def run(*arguments, stdin=None, env=None):
         return subprocess.run(
@@ -47,5 +51,25 @@ def treeprune(tmp_path):
             encoding="utf-8",
             check=False,
         )
+
+    return run
+
+
+@pytest.fixture
+def treeprune(tmp_path, capfd):
+    """The same in this process, which has the libraries loaded already."""
+
+    def run(*arguments, stdin=None, env=None):
+        capfd.readouterr()
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as end:
+            patch.chdir(tmp_path)
+            for name, value in (env or {}).items():
+                patch.setenv(name, value)
+            patch.setattr(sys, "argv", ["treeprune", *map(str, arguments)])
+            patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO((stdin or "").encode())))
+            for name, value in {"handlers": [], "propagate": True, "level": 0}.items():
+                patch.setattr(logging.getLogger("treeprune"), name, value)
+            main()
+        return subprocess.CompletedProcess(arguments, end.value.code, *capfd.readouterr())
 
     return run

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
@@ -12,7 +13,16 @@ def run_notebook(name, folder):
     return str([cell.get("outputs") for cell in notebook.cells])
 
 
-def test_the_table_iv_notebook_runs_on_small_settings(tmp_path, monkeypatch):
+SHOWS = {
+    "table_iv.ipynb": "wrongly dropped: [(",
+    "compress.ipynb": "<svg",
+    "sweep.ipynb": "Best on validation",
+    "kernels.ipynb": "'subject', ",
+}
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in NOTEBOOKS.glob("*.ipynb")))
+def test_a_notebook_runs_on_small_settings(tmp_path, monkeypatch, name):
     small = "corpus=demo seeds=2 memory_size=8 trainer.max_epochs=2 embedding.epochs=2"
     monkeypatch.setenv("TREEPRUNE_NOTEBOOK_OVERRIDES", small)
-    assert "wrongly dropped: [(" in run_notebook("table_iv.ipynb", tmp_path)
+    assert SHOWS[name] in run_notebook(name, tmp_path).replace("\\'", "'")

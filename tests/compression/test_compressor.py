@@ -119,10 +119,10 @@ def test_packaged_weights_stay_under_8_mb_each():
         assert 0 < sum(file.stat().st_size for file in files) < 8e6
 
 
-def test_the_command_carries_fields_and_loads_no_training_library(treeprune, tmp_path):
+def test_the_command_carries_fields_and_loads_no_training_library(fresh_treeprune, tmp_path):
     (tmp_path / "rows.csv").write_text(f'text;Body\n7;"{SENTENCE}"\n', "utf-8")
     arguments = ["rows.csv", "--field", "body", "--format", "jsonl", "--max-words", 6]
-    result = treeprune("compress", *arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    result = fresh_treeprune("compress", *arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
     row = json.loads(result.stdout)
     assert (row["input_text"], row["text"], len(row["compression"].split())) == ("7", SENTENCE, 6)
     assert set(row["tokens"][0]) == {"text", "start", "end", "probability", "keep"}

@@ -38,6 +38,13 @@ def served(server, route):
     return PublicFile("news/rows.jsonl", url, hashlib.sha256(CONTENT).hexdigest())
 
 
+def test_an_endless_download_is_stopped(server, monkeypatch):
+    monkeypatch.setattr("treeprune.files.limits.DOWNLOAD_BYTES", 20)
+    with pytest.raises(InputError, match="it has more than 20 bytes"):
+        served(server, "rows").fetch()
+    assert served(server, "rows").find() is None
+
+
 def test_a_file_is_downloaded_once_into_the_cache(server, tmp_path):
     file = served(server, "rows")
     assert file.find() is None

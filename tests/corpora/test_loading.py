@@ -48,7 +48,9 @@ def path(tmp_path):
 @pytest.mark.parametrize("name", list(CORPORA))
 def test_each_corpus_has_a_config_with_its_fields_and_defaults(name):
     config = yaml.safe_load((packaged("conf") / "corpus" / f"{name}.yaml").read_text())
-    assert config == {"name": name} | {f.name: f.default for f in dataclasses.fields(CORPORA[name])}
+    defaults = {"name": name} | {f.name: f.default for f in dataclasses.fields(CORPORA[name])}
+    # Documents are not aligned.
+    assert config | ({"skip_unaligned": False} if "opening" in config else {}) == defaults
 
 
 def test_the_demo_loads_and_its_splits_share_no_sentence():

@@ -182,7 +182,7 @@ GOOD = {"id": "x", "compression": "a"}
         (jsonl(*ROWS), {}, 'line 1: the row has no "compression"'),
         (jsonl({"id": "x", "compression": ["a"]}), {}, "line 1: .* must be a string"),
         (jsonl(GOOD) + '{"id": 7, "comp', {}, "line 2: not valid JSON"),
-        ("x,a\n7,e\n", {"name": "outputs.csv"}, "is a table"),
+        ("x,a\n7,e\n", {"name": "outputs.csv"}, 'no "compression" column'),
         ("a\ne", {"annotator": 3}, "line 1: there is no compression by annotator 3"),
         ("a\ne", {"annotator": 0}, "count from 1"),
         ("a\ne", {"metrics": ["acuracy"]}, 'Did you mean "accuracy"'),
@@ -211,3 +211,8 @@ def test_rouge_takes_several_references(score):
     result = score("dogs bark", rows=[ARTICLE], metrics=["rouge-1"], annotator="all")
     assert result.metrics == {"rouge_1": (25 + 100) / 2}
     assert result.best_reference.metrics == {"rouge_1": 100}
+
+
+def test_outputs_may_be_a_table_with_headers_in_any_case(score):
+    table = "Run 3\r\nID;Compression \r\n7;e f g h\r\nx;a b c\r\n"
+    assert score(table, name="outputs.csv").metrics == score("a b c\ne f g h").metrics

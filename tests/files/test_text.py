@@ -56,7 +56,7 @@ def test_a_pipe_gives_a_line_before_it_is_closed():
         (b"%PDF-1.7\nplain so far", "is not text"),
         (b"SQLite format 3\0", "is not text"),
         (TEXT.encode("utf-16")[:-1], "cut off"),
-        (gzip.compress(TEXT.encode())[:-9], "archive is cut off"),
+        (gzip.compress(TEXT.encode(), mtime=0)[:-9], "archive is cut off"),
         (lzma.compress(TEXT.encode())[:-20], "archive is cut off"),
         (b"caf\xc3\xa9\ncaf\xe9\n", "line 2: UTF-8 is mixed"),
         (b"caf\xe9\n\ncaf\xc3\xa9\n", "line 3: UTF-8 is mixed"),

@@ -56,7 +56,7 @@ def test_fasttext_gives_an_unknown_word_gensims_vector():
     [
         b"4 2\nThe 3 4 \nthe 1 0\nzebra 1 1\ncat 0 -2\n",
         b"\xef\xbb\xbfThe\t3.0\t4.0\r\n\r\n. . . 1.0 1.0\r\ncat\t0\t-2e0",
-        gzip.compress(b"the 3 4\ncat 0 -2\n"),
+        gzip.compress(b"the 3 4\ncat 0 -2\n", mtime=0),
     ],
     ids=["word2vec", "glove", "packed"],
 )

@@ -73,16 +73,16 @@ def test_a_missing_parser_says_what_to_do(name, message):
 
 
 def test_without_network_the_message_names_the_model_and_a_local_copy_works(
-    treeprune, tmp_path, parser
+    fresh_treeprune, tmp_path, parser
 ):
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
-    result = treeprune("parse", "--text", "It rained.", env=offline)
+    result = fresh_treeprune("parse", "--text", "It rained.", env=offline)
     assert (result.returncode, result.stdout) == (2, "")
     assert "all-MiniLM-L6-v2 is missing" in result.stderr
     assert "TREEPRUNE_ENCODER" in result.stderr
 
     local = {"TREEPRUNE_ENCODER": parser.network.config["hparams"]["pretrained_model"]}
-    result = treeprune(
+    result = fresh_treeprune(
         "parse", "--lines", stdin="\nThe board approved the plan.", env=offline | local
     )
     assert (result.stdout, result.stderr) == (f"\n{TREE}\n", "")

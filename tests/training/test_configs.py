@@ -11,8 +11,8 @@ from treeprune.runs.folder import read_run
 from treeprune.training.composing import Composer
 
 OPTIONS = sorted(f"{path.parent.name}={path.stem}" for path in packaged("conf").glob("*/*.yaml"))
-# The parsers have tests of their own.
-OPTIONS = [option for option in OPTIONS if not option.endswith("_parser")]
+# The parsers and several processes have tests of their own.
+OPTIONS = [option for option in OPTIONS if not option.endswith(("_parser", "ddp_cpu"))]
 NEEDS = {
     "corpus=custom": [f"corpus.path='{packaged('data') / 'demo' / 'demo.jsonl'}'"],
     "corpus=articles": ["corpus.path=corpora/wikinews"],
@@ -34,7 +34,7 @@ def test_every_option_and_experiment_trains(
     if settings.corpus["name"] == "google":
         arguments += ["corpus.small=true", "corpus.large=0", "corpus.rest=false"]
     if settings.model.name == "tree_kernel":
-        arguments += ["model.points=200", "model.search_points=100"]
+        arguments += ["model.points=100", "model.search_points=100"]
     if is_counted := settings.model.name in ("tree_kernel", "noisy_channel"):
         arguments.append("model.beam=1")
     if option.startswith("experiment="):
@@ -95,15 +95,15 @@ def test_a_mistake_is_named_before_any_work(train, tmp_path, arguments, message)
     assert not list(tmp_path.iterdir())
 
 
-def test_a_mistake_exits_with_2_and_one_line(treeprune):
-    result = treeprune("train", "head=binray")
+def test_a_mistake_exits_with_2_and_one_line(fresh_treeprune):
+    result = fresh_treeprune("train", "head=binray")
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr.count("\n") == 1
 
 
 @pytest.mark.parametrize("command", [[], ["train"], ["reproduce"], ["report"], ["score"], ["data"]])
-def test_help_imports_nothing_heavy(treeprune, command):
-    result = treeprune(*command, "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+def test_help_imports_nothing_heavy(fresh_treeprune, command):
+    result = fresh_treeprune(*command, "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert result.returncode == 0
     assert "Usage: treeprune" in result.stdout
     assert not re.search(r"\| +(torch|pytorch_lightning|wandb)$", result.stderr, re.MULTILINE)

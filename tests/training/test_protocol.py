@@ -3,6 +3,7 @@ from treeprune.runs.folder import read_run
 
 def test_reproduce_selects_on_validation_and_resumes(treeprune, tmp_path, small, stand_in_corpora):
     arguments = ["reproduce", *small, "memory_size=4,6", "seeds=2", "logger=none"]
+    arguments += ["hydra/launcher=basic", "parser=given", "trainer.max_epochs=2"]
     first = treeprune(*arguments)
     assert first.returncode == 0, first.stderr
     for heading in ("I", "II", "III", "IV", "V", "VI", "VII"):

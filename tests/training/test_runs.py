@@ -58,10 +58,10 @@ def test_a_model_that_cannot_stack_runs_its_seeds_in_turn(train):
     assert_close(weights(in_turn, 1), weights(stacked, 1), atol=1e-4, rtol=0)
 
 
-def test_the_same_command_gives_the_same_numbers_twice(treeprune, tmp_path, small):
-    for name in "ab":
+def test_the_same_command_gives_the_same_numbers_twice(treeprune, fresh_treeprune, tmp_path, small):
+    for name, run in {"a": treeprune, "b": fresh_treeprune}.items():
         environment = {"TREEPRUNE_CACHE": str(tmp_path / f"cache-{name}")}
-        result = treeprune("train", *small, "logger=csv", f"output_dir={name}", env=environment)
+        result = run("train", *small, "logger=csv", f"output_dir={name}", env=environment)
         assert result.returncode == 0, result.stderr
         assert "copy the input" in result.stdout
     for file in ("metrics.json", "curves.csv", "predictions.jsonl", "model/weights.safetensors"):

@@ -36,22 +36,22 @@ def wait_for(found, process):
 
 @pytest.mark.parametrize(("launcher", "size"), [("local", 43), ("submitit_local", 23)])
 def test_two_processes_in_a_sweep_train_what_one_does(
-    train, treeprune, tmp_path, small, launcher, size
+    train, fresh_treeprune, tmp_path, small, launcher, size
 ):
     # These sizes leave a last batch of one sentence, in validation and in training.
     options = [f"batch_size={size}", "seeds=2", "logger=none"]
     sweep = ["-m", f"hydra/launcher={launcher}", "trainer=ddp_cpu", "output_dir=ddp"]
     workers = ["hydra.launcher.n_jobs=2"] if launcher == "local" else []
-    result = treeprune("train", *small, *options, *sweep, *workers)
+    result = fresh_treeprune("train", *small, *options, *sweep, *workers)
     assert result.returncode == 0, result.stderr
     (alone,) = train(*options).folders
     assert_same_training(alone, tmp_path / "ddp" / alone.name)
 
 
-def test_jobs_that_start_together_make_their_word_vectors_once(treeprune, tmp_path, small):
+def test_jobs_that_start_together_make_their_word_vectors_once(fresh_treeprune, tmp_path, small):
     sweep = ["-m", "hydra/launcher=local", "hydra.launcher.n_jobs=2", "seed=0,1", "logger=none"]
     cache = {"TREEPRUNE_CACHE": str(tmp_path / "cache")}
-    result = treeprune("train", *small, "embedding.epochs=300", *sweep, env=cache)
+    result = fresh_treeprune("train", *small, "embedding.epochs=300", *sweep, env=cache)
     assert result.stderr.count("Finished") == 2
     assert result.stderr.count("Training word vectors") == 1
 

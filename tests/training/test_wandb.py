@@ -76,7 +76,7 @@ def test_a_sweep_logs_one_run_a_seed_and_one_summary_a_group(treeprune, tmp_path
         assert len(json.loads(table.read_text("utf-8"))["data"]) == 20
 
 
-def test_online_without_a_login_says_so_and_never_prompts(treeprune, small):
-    result = treeprune("train", *small, "logger.mode=online")
+def test_online_without_a_login_says_so_and_never_prompts(fresh_treeprune, small):
+    result = fresh_treeprune("train", *small, "logger.mode=online")
     assert result.returncode == 2
     assert "wandb login" in result.stderr

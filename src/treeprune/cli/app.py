@@ -1,5 +1,6 @@
 """The `treeprune` command: its subcommands, and how errors reach the user."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -34,8 +35,16 @@ def _root(
 
 def main() -> None:
     show_messages()
+    # Importing PyTorch makes a million objects, and collecting among them takes a third as long.
+    gc.set_threshold(100_000, 50)
     try:
         app(prog_name="treeprune")
     except TreepruneError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        # Such as a full disk behind standard output.
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)
+    finally:
+        gc.freeze()

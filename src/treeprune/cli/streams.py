@@ -1,9 +1,10 @@
 """The input and output options that commands on text share."""
 
 import io
+import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Annotated
 import typer
 
 from treeprune.files.errors import InputError
-from treeprune.files.inputs import InputRecord, read_inputs
+from treeprune.files.inputs import InputRecord, files_in, read_inputs
 from treeprune.files.writing import replacing
 
 
@@ -26,7 +27,10 @@ Form = Annotated[Format, typer.Option("--format", help="The form of the output."
 Model = Annotated[str, typer.Option(help="packaged, a run folder or its model folder.")]
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="[FILE]...", help="Text, JSON Lines, CSV or TSV; else standard input."),
+    typer.Argument(
+        metavar="[FILE]...",
+        help="Text, JSON Lines, CSV, TSV or a folder of them; else standard input.",
+    ),
 ]
 Text = Annotated[str | None, typer.Option(help="This text, in place of files.")]
 Lines = Annotated[bool, typer.Option("--lines", help="Each line is one record.")]
@@ -52,28 +56,32 @@ def read_records(
     for path in files or []:
         if str(path) != "-" and not path.exists():
             raise InputError(f"{path}: no such file. To pass text itself, use --text.")
-    check_paths(files or [], output)
-    records = read_inputs(files or [], lines=lines, field=field)
+    paths = files_in(files or [])
+    check_paths(paths or [Path("-")], output)
+    records = read_inputs(paths, lines=lines, field=field)
     return chain(list(islice(records, 1)), records)
 
 
 def check_paths(files: list[Path], output: Path | None) -> None:
-    for path in files:
-        if output and output.exists() and path.exists() and output.samefile(path):
-            raise InputError(f"--output would overwrite the input {path}. Choose another file.")
+    for path in files if output and output.is_file() else []:
+        with suppress(OSError):
+            source = os.fstat(sys.stdin.fileno()) if str(path) == "-" else path.stat()
+            if output and os.path.samestat(source, output.stat()):
+                name = "the standard input's file" if str(path) == "-" else f"the input {path}"
+                raise InputError(f"--output would overwrite {name}. Choose another file.")
 
 
 def write_out(parts: Iterable[str], output: Path | None) -> None:
     """Stream to standard output, or to a file that appears only once it is whole."""
     if output is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", line_buffering=True)
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
         sys.stdout.writelines(parts)
         return
     # A device or a pipe, such as /dev/null, is written to and never replaced.
     is_special = output.exists() and not output.is_file() and not output.is_dir()
     with (
         nullcontext(output) if is_special else replacing(output) as path,
-        path.open("w", encoding="utf-8", newline="\n") as file,
+        path.open("w", encoding="utf-8", errors="replace", newline="\n") as file,
     ):
         file.writelines(parts)

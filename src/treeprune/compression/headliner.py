@@ -60,7 +60,9 @@ class Headliner:
         if isinstance(texts, str):
             raise InputError("headline_all takes many texts. For one, call headline.")
         Options(max_bytes=max_bytes or 0)
-        return chain.from_iterable(self._answer(batch, max_bytes) for batch in text_batches(texts))
+        return chain.from_iterable(
+            self._answer(batch, max_bytes) for batch in text_batches(texts, whole=False)
+        )
 
     def _answer(self, texts: Sequence[str], max_bytes: int) -> Iterator[Compression]:
         # The documents before an empty one are still answered.

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import tee
+from typing import TypeVar
 
 from treeprune.compression.reading import ParsedText
 from treeprune.compression.result import Compression
@@ -13,20 +14,28 @@ from treeprune.files.inputs import InputRecord
 from treeprune.trees.brackets import format_tree
 
 log = logging.getLogger(__name__)
+Result = TypeVar("Result")
 Answers = Iterable[tuple[InputRecord, Compression]]
 
 
-def answer(
-    records: Iterable[InputRecord], compress: Callable[[Iterable[str]], Iterator[Compression]]
-) -> Answers:
-    """Pair each record with its result, and name its place in warnings and errors."""
+def placed(
+    records: Iterable[InputRecord], work: Callable[[Iterable[str]], Iterator[Result]]
+) -> Iterator[tuple[InputRecord, Result]]:
+    """Pair each record with its result, and name its place in an error."""
     ahead, behind = tee(records)
-    results = compress(record.text for record in ahead)
+    results = work(record.text for record in ahead)
     for record in behind:
         try:
             result = next(results)
         except UnanswerableError as error:
             raise InputError(f"{record.place}: {error}") from error
+        yield record, result
+
+
+def answer(
+    records: Iterable[InputRecord], compress: Callable[[Iterable[str]], Iterator[Compression]]
+) -> Answers:
+    for record, result in placed(records, compress):
         for warning in result.warnings:
             log.warning("warning: %s: %s", record.place, warning)
         yield record, result
@@ -50,6 +59,7 @@ def _as_jsonl(answers: Answers, field: str = "compression") -> Iterator[str]:
             f"input_{name}" if ours.get(name, value) != value else name: value
             for name, value in record.fields.items()
         }
+        theirs |= {"file": record.file} if record.file else {}
         yield json.dumps(theirs | ours, ensure_ascii=False) + "\n"
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from treeprune.files.errors import InputError
+from treeprune.files import limits
+from treeprune.files.errors import UnanswerableError
 from treeprune.parsing.parser import Parser
 from treeprune.trees.sentences import split_sentences
 from treeprune.trees.tokens import Token, plain_forms, tokenize
@@ -24,8 +25,9 @@ class ParsedText:
 
 def parse_texts(
     parser: Parser, texts: Iterable[str], *, one_sentence_each: bool = False
-) -> Iterator[list[ParsedText]]:
-    return (parse_batch(parser, batch, one_sentence_each) for batch in text_batches(texts))
+) -> Iterator[ParsedText]:
+    for batch in text_batches(texts, split=not one_sentence_each):
+        yield from parse_batch(parser, batch, one_sentence_each)
 
 
 def parse_batch(
@@ -44,13 +46,20 @@ def _sentences(text: str, is_one: bool) -> list[list[Token]]:
     return [tokenize(text)] if is_one and text.strip() else split_sentences(text)
 
 
-def text_batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    """Batches start small and grow, so that the first answer comes at once."""
+def text_batches(
+    texts: Iterable[str], *, whole: bool = True, split: bool = True
+) -> Iterator[list[str]]:
+    """Batches start small and grow, so that the first answer comes at once.
+
+    Unless a text is read `whole`, its later sentences may be of any length.
+    """
     batch: list[str] = []
     characters, wanted = 0, 1
     for text in texts:
-        if not isinstance(text, str):
-            raise InputError(f"A text must be a string, not {type(text).__name__}.")
+        if fault := _fault(text, whole=whole, split=split):
+            # The texts before it are still answered.
+            yield from [batch] if batch else []
+            raise UnanswerableError(fault)
         batch.append(text)
         characters += len(text)
         if len(batch) == wanted or characters >= BATCH_CHARACTERS:
@@ -58,3 +67,14 @@ def text_batches(texts: Iterable[str]) -> Iterator[list[str]]:
             batch, characters, wanted = [], 0, min(4 * wanted, BATCH_TEXTS)
     if batch:
         yield batch
+
+
+def _fault(text: object, *, whole: bool, split: bool) -> str | None:
+    if not isinstance(text, str):
+        return f"A text must be a string, not {type(text).__name__}."
+    if len(text) > (most := limits.RECORD_CHARACTERS):
+        return f"The text has more than the limit of {most:,} characters. Split it."
+    most = limits.SENTENCE_TOKENS
+    if whole and len(text) > most and any(len(s) > most for s in _sentences(text, not split)):
+        return f"A sentence has more than the limit of {most:,} tokens. Part it with blank lines."
+    return None

@@ -1,9 +1,13 @@
 """Public corpus files: from TREEPRUNE_DATA, else from the cache, else downloaded."""
 
+import errno
+import io
 import logging
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from treeprune.files import limits
 from treeprune.files.errors import InputError
 from treeprune.files.locations import cache_folder, cached, data_folder, packaged
 from treeprune.files.records import read_json
@@ -11,6 +15,13 @@ from treeprune.files.records import read_json
 log = logging.getLogger(__name__)
 
 _TIMEOUT_SECONDS = 30
+
+
+class _BoundedFile(io.FileIO):
+    def write(self, content: Any) -> int:
+        if self.tell() + len(content) > limits.DOWNLOAD_BYTES:
+            raise OSError(errno.EFBIG, f"it has more than {limits.DOWNLOAD_BYTES:,} bytes")
+        return super().write(content)
 
 
 @dataclass(frozen=True)
@@ -41,13 +52,18 @@ class PublicFile:
 
         log.info("Downloading %s", self.url)
         pooch.get_logger().setLevel(logging.WARNING)
+
+        def download(url: str, path: str, owner: object) -> None:
+            with _BoundedFile(path, "w") as file:
+                pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)(url, file, owner)
+
         try:
             pooch.retrieve(
                 self.url,
                 known_hash=f"sha256:{self.sha256}",
                 fname=target.name,
                 path=target.parent,
-                downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS),
+                downloader=download,
             )
         except OSError as error:
             status = getattr(getattr(error, "response", None), "status_code", None)

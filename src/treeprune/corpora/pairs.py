@@ -13,6 +13,7 @@ from treeprune.corpora.rows import Row
 from treeprune.corpora.sources import Source
 from treeprune.corpora.splits import SPLITS
 from treeprune.corpora.wording import align_written, comparable, words_of
+from treeprune.files import limits
 from treeprune.files.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -58,6 +59,8 @@ def read_pairs(source: Source, *, annotator: int) -> Pairs:
             sentences, has_own_tokens = _sentences(part, path, rows)
             for row, words, split in zip(rows, sentences, part.split(path, rows), strict=True):
                 last_rows[split] = row
+                if len(words) > (most := limits.SENTENCE_TOKENS):
+                    raise limits.too_large(row.place, "the sentence", most, "tokens", "Split it.")
                 keep, compression = row.keep, "" if row.keep else _compression(row, index, number)
                 if keep is None and has_own_tokens:
                     keep = _align_exactly(words, compression)

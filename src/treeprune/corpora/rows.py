@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from treeprune.files import limits
 from treeprune.files.errors import InputError, place
 from treeprune.files.records import Record, read_records
 from treeprune.files.tables import TABLE_SUFFIXES, read_table
@@ -152,7 +153,7 @@ def _with_lists(record: Record, names: Sequence[str]) -> Record:
     """A table holds a list of compressions as its spelling in JSON or, from pandas, in Python."""
     key = record.find(*names)
     if key and record.fields[key].startswith(('["', "['")):
-        with suppress(SyntaxError, ValueError):
+        with suppress(SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
             value = ast.literal_eval(record.fields[key])
             return Record(record.fields | {key: value}, record.place)
     return record
@@ -169,6 +170,8 @@ def _row(
     key, short = _required(record, summaries, advice)
     if not isinstance(text, str) or not text.strip():
         raise InputError(f'{record.place}: "{text_key}" must be a string, and not blank.')
+    if len(text) > (most := limits.RECORD_CHARACTERS):
+        raise limits.too_large(record.place, "the text", most, "characters", "Split it.")
     if isinstance(short, str):
         short = [short]
     if not (isinstance(short, list) and short and all(type(s) is str for s in short)):

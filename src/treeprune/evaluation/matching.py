@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from treeprune.corpora.rows import Row, read_article_rows, read_rows
 from treeprune.corpora.sources import CLSpoken
 from treeprune.files.errors import InputError
 from treeprune.files.records import Record, parse_records
+from treeprune.files.tables import read_table
 from treeprune.files.text import read_lines
 
 _CLSPOKEN_ID = re.compile(r"bn962\d\.rpi(_segs)?\.txt\.")
@@ -80,14 +81,11 @@ def match_and_say_how(
     lines = list(read_lines(path))
     if not lines:
         raise InputError(f"{path} is empty. Give one compression a line, or JSON Lines.")
-    if _is_json(path, lines):
-        records = list(parse_records(lines, str(path)))
+    if (records := _records(path, lines)) is not None:
         if any(_id(record) for record in records):
             return _by_id(records, references), "id"
         outputs = [_output(record) for record in records]
         return _in_order(path, outputs, references, unit="row"), "line"
-    if _suffixes(path) & _TABLE_SUFFIXES:
-        raise InputError(f"{path} is a table. Save its compressions one a line, in a .txt file.")
     # A blank line is an empty output, unless it trails after the last reference's.
     while len(lines) > len(references) and not lines[-1].strip():
         lines.pop()
@@ -96,9 +94,16 @@ def match_and_say_how(
 
 def holds_only_headlines(path: Path) -> bool:
     """Whether a file is what `treeprune headline --format jsonl` writes."""
-    lines = list(read_lines(path))
-    first = next(parse_records(lines, str(path)), None) if _is_json(path, lines) else None
-    return first is not None and "headline" in first.fields and "compression" not in first.fields
+    first = (_records(path, list(read_lines(path))) or [])[:1]
+    return any(each.find("headline") and not each.find("compression") for each in first)
+
+
+def _records(path: Path, lines: Sequence[str]) -> list[Record] | None:
+    """None for plain text."""
+    if _suffixes(path) & _TABLE_SUFFIXES:
+        advice = "Name the outputs first and the references second."
+        return list(read_table(path, wanted=["compression", "headline"], advice=advice))
+    return list(parse_records(lines, str(path))) if _is_json(path, lines) else None
 
 
 def _suffixes(path: Path) -> set[str]:
@@ -189,21 +194,25 @@ def _in_order(
 
 
 def _id(record: Record) -> str:
-    name = record.fields.get("id")
-    return "" if name is None else str(name)
+    name = _value(record, "id")
+    return "" if name is None else str(name).strip()
+
+
+def _value(record: Record, name: str) -> Any:
+    return record.fields.get(record.find(name) or name)
 
 
 def _output(record: Record) -> Output:
-    headline = record.fields.get("headline")
+    headline = _value(record, "headline")
     headline = headline if isinstance(headline, str) else None
-    if "compression" not in record.fields and headline is None:
+    if not record.find("compression") and headline is None:
         found = ", ".join(map(repr, record.fields)) or "no fields"
         raise InputError(
             f'{record.place}: the row has no "compression"; it has {found}. '
             "Name the outputs first and the references second."
         )
-    text = record.fields.get("compression", headline)
-    at_gold_length = record.fields.get("compression_at_gold_length")
+    text = _value(record, "compression") if record.find("compression") else headline
+    at_gold_length = _value(record, "compression_at_gold_length")
     if not isinstance(text, str):
         raise InputError(f'{record.place}: "compression" must be a string.')
     if not isinstance(at_gold_length, str | None):

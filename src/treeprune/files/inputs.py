@@ -1,16 +1,20 @@
 """The texts that a command works on, from files or standard input."""
 
+import logging
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from treeprune.files import limits
 from treeprune.files.errors import InputError, place
 from treeprune.files.records import JSON_SUFFIXES, Record, read_records
 from treeprune.files.tables import TABLE_SUFFIXES, read_table
-from treeprune.files.text import decode_lines, read_lines, unpacked_name
+from treeprune.files.text import decode_lines, joined, read_lines, unpacked_name
 
+log = logging.getLogger(__name__)
+_IN_A_FOLDER = (".txt", ".md", *JSON_SUFFIXES, *TABLE_SUFFIXES)
 _STANDARD_INPUT = Path("-")
 _ADVICE = "Name the one that holds the text with --field."
 
@@ -22,6 +26,8 @@ class InputRecord:
     """A row's other fields. Plain text has none."""
     place: str
     """The file and line, as a message about this record starts."""
+    file: str | None = None
+    """Of plain text, which has no fields to be known by."""
 
 
 def read_inputs(paths: Sequence[Path], *, lines: bool, field: str) -> Iterator[InputRecord]:
@@ -30,17 +36,37 @@ def read_inputs(paths: Sequence[Path], *, lines: bool, field: str) -> Iterator[I
     No paths, or "-", is standard input, which is plain text.
     """
     for path in paths or [_STANDARD_INPUT]:
-        suffix = unpacked_name(path).suffix.lower()
-        if path == _STANDARD_INPUT:
-            name = "standard input"
-            yield from _plain_text(decode_lines(sys.stdin.buffer, name), name, by_line=lines)
-        elif suffix in JSON_SUFFIXES:
-            yield from (_row(record, field) for record in read_records(path))
-        elif suffix in TABLE_SUFFIXES:
-            table = read_table(path, wanted=[field], advice=_ADVICE)
-            yield from (_row(record, field) for record in table)
-        else:
-            yield from _plain_text(read_lines(path), str(path), by_line=lines)
+        yield from _records(path, lines, field)
+
+
+def files_in(paths: Sequence[Path]) -> list[Path]:
+    """A folder stands for the texts and tables in it and below it, by name."""
+    found = []
+    for path in paths:
+        inside = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else []
+        shown = [f for f in inside if not any(p[0] == "." for p in f.relative_to(path).parts)]
+        readable = [f for f in shown if unpacked_name(f).suffix.lower() in _IN_A_FOLDER]
+        if path.is_dir() and not readable:
+            raise InputError(f"{path} has no file that ends in {', '.join(_IN_A_FOLDER)}.")
+        if others := sorted(set(shown) - set(readable)):
+            log.warning("warning: passing over %d other files, such as %s.", len(others), others[0])
+        found += readable or [path]
+    return found
+
+
+def _records(path: Path, lines: bool, field: str) -> Iterator[InputRecord]:
+    suffix = unpacked_name(path).suffix.lower()
+    if path == _STANDARD_INPUT:
+        name = "standard input"
+        yield from _plain_text(decode_lines(sys.stdin.buffer, name), name, by_line=lines)
+    elif suffix in JSON_SUFFIXES:
+        yield from (_row(record, field) for record in read_records(path))
+    elif suffix in TABLE_SUFFIXES:
+        table = read_table(path, wanted=[field], advice=_ADVICE)
+        yield from (_row(record, field) for record in table)
+    else:
+        own = _plain_text(read_lines(path), str(path), by_line=lines)
+        yield from (replace(record, file=str(path)) for record in own)
 
 
 def _plain_text(lines: Iterable[str], name: str, *, by_line: bool) -> Iterator[InputRecord]:
@@ -48,7 +74,8 @@ def _plain_text(lines: Iterable[str], name: str, *, by_line: bool) -> Iterator[I
         for number, line in enumerate(lines, start=1):
             yield InputRecord(line, {}, place(name, number))
     else:
-        yield InputRecord("\n".join(lines), {}, name)
+        text = joined(lines, name, "the text", most=limits.RECORD_CHARACTERS)
+        yield InputRecord(text, {}, name)
 
 
 def _row(record: Record, field: str) -> InputRecord:

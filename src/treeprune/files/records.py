@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from treeprune.files.errors import InputError, place
-from treeprune.files.text import read_lines, read_text
+from treeprune.files.text import joined, read_lines, read_text
 
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[\s\ufeff]*")
@@ -69,7 +69,8 @@ def _values(lines: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
         if _SPACE.fullmatch(line):
             continue
         if is_first and line.lstrip().startswith("["):
-            yield from _spread_values("\n".join(chain([line], lines)), name, first_line=number)
+            array = joined(chain([line], lines), name, "the JSON array")
+            yield from _spread_values(array, name, first_line=number)
             return
         if is_first and line.strip() == "{":
             yield from _indented_values(chain([line], lines), name, first_line=number)
@@ -82,21 +83,20 @@ def _indented_values(
     lines: Iterable[str], name: str, *, first_line: int
 ) -> Iterator[tuple[int, Any]]:
     """Stream objects: one ends at a brace in the first column, if its inner lines are indented."""
-    held: list[str] = []
-    is_indented = True
-    for line in lines:
-        held.append(line)
-        if line.startswith('"'):
-            is_indented = False
-        elif is_indented and line.startswith("}") and line.rstrip() in ("}", "},"):
-            yield from _held_values(held, name, first_line)
-            first_line, held = first_line + len(held), []
-    yield from _held_values(held, name, first_line)
+    lines, is_indented = iter(lines), True
 
+    def up_to_a_closing_brace() -> Iterator[str]:
+        nonlocal is_indented
+        for line in lines:
+            yield line
+            is_indented &= not line.startswith('"')
+            if is_indented and line.startswith("}") and line.rstrip() in ("}", "},"):
+                return
 
-def _held_values(lines: list[str], name: str, first_line: int) -> Iterator[tuple[int, Any]]:
-    blank = next((n for n, line in enumerate(lines) if line.strip()), len(lines))
-    return _spread_values("\n".join(lines[blank:]), name, first_line=first_line + blank)
+    while held := joined(up_to_a_closing_brace(), place(name, first_line), "the JSON"):
+        blank = held.count("\n", 0, len(held) - len(held.lstrip()))
+        yield from _spread_values(held, name, first_line=first_line + blank)
+        first_line += held.count("\n") + 1
 
 
 def _spread_values(text: str, name: str, *, first_line: int) -> Iterator[tuple[int, Any]]:

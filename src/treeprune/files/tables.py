@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+from treeprune.files import limits
 from treeprune.files.errors import InputError, place
 from treeprune.files.records import CODE_FENCE, Record, field_key
 from treeprune.files.text import read_lines, unpacked_name
@@ -153,8 +154,14 @@ def _rows(
     taken: list[tuple[int, str]] = []
 
     def feed() -> Iterator[str]:
+        size, most = 0, limits.RECORD_CHARACTERS
         while item := (again.popleft() if again else next(lines, None)):
             taken.append(item)
+            if (size := size + len(item[1]) + 1) > most:
+                advice = "Check that its quotes are closed, or split it."
+                raise limits.too_large(
+                    place(path, taken[0][0]), "the row", most, "characters", advice
+                )
             yield item[1] + "\n"
 
     delimiter, width = layout.delimiter, len(layout.columns)

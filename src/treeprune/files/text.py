@@ -7,15 +7,17 @@ import logging
 import lzma
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from treeprune.files import limits
 from treeprune.files.errors import InputError, place
 
 log = logging.getLogger(__name__)
 
 _HEAD_BYTES = 6
+_SPLIT_IT = "Split it, or give its parts a line each, with --lines or as JSON Lines."
 _GZIP, _XZ = b"\x1f\x8b", b"\xfd7zXZ\x00"
 _NOT_TEXT = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"%PDF-", b"PK\x03\x04")
 _CONTROL = re.compile("[\x01-\x08\x0e-\x1a]")
@@ -48,7 +50,20 @@ def decode_lines(stream: BinaryIO, name: str) -> Iterator[str]:
 
 def decode_text(stream: BinaryIO, name: str) -> str:
     """`read_text` for an open stream."""
-    return "".join(_lines_with_ends(stream, name))
+    return joined(_lines_with_ends(stream, name), name, "the file", between="")
+
+
+def joined(
+    lines: Iterable[str], where: str, what: str, *, between: str = "\n", most: int | None = None
+) -> str:
+    """`between.join(lines)`, but it stops reading as soon as the text is too long."""
+    most, text, size = most or limits.HELD_CHARACTERS, io.BytesIO(), 0
+    for number, line in enumerate(lines):
+        line = between + line if number else line
+        if (size := size + len(line)) > most:
+            raise limits.too_large(where, what, most, "characters", _SPLIT_IT)
+        text.write(line.encode(errors="surrogatepass"))
+    return text.getvalue().decode(errors="surrogatepass")
 
 
 def _open(path: Path) -> BinaryIO:
@@ -65,7 +80,8 @@ def _open(path: Path) -> BinaryIO:
 class _Rewound(io.RawIOBase):
     """A stream whose first bytes are known and still to be read, as a pipe cannot seek."""
 
-    def __init__(self, stream: Any) -> None:
+    def __init__(self, stream: Any, unpacked_from: str | None = None) -> None:
+        self._unpacked_from, self._count = unpacked_from, 0
         self.head: bytes = stream.read(_HEAD_BYTES)
         self._unread = self.head
         # read1 hands over what has arrived, so lines from a slow pipe are not held back.
@@ -78,15 +94,19 @@ class _Rewound(io.RawIOBase):
         data = self._unread or self._read(len(buffer))
         data, self._unread = data[: len(buffer)], data[len(buffer) :]
         buffer[: len(data)] = data
+        self._count += len(data)
+        if self._unpacked_from and self._count > (most := limits.UNPACKED_BYTES):
+            advice = "Unpack it yourself."
+            raise limits.too_large(self._unpacked_from, "the unpacked file", most, "bytes", advice)
         return len(data)
 
 
-def _unpacked(stream: BinaryIO) -> _Rewound:
+def _unpacked(stream: BinaryIO, name: str) -> _Rewound:
     raw = _Rewound(stream)
     if raw.head.startswith(_GZIP):
-        return _Rewound(gzip.open(io.BufferedReader(raw)))
+        return _Rewound(gzip.open(io.BufferedReader(raw)), name)
     if raw.head.startswith(_XZ):
-        return _Rewound(lzma.open(io.BufferedReader(raw)))
+        return _Rewound(lzma.open(io.BufferedReader(raw)), name)
     return raw
 
 
@@ -108,23 +128,31 @@ def _marked_encoding(head: bytes) -> str | None:
 
 def _lines_with_ends(stream: BinaryIO, name: str) -> Iterator[str]:
     try:
-        raw = _unpacked(stream)
+        raw = _unpacked(stream, name)
         if raw.head.startswith(_NOT_TEXT):
             raise _not_text(name)
         encoding = _marked_encoding(raw.head) or "utf-8"
         is_utf_8 = encoding.startswith("utf-8")
         errors = "surrogateescape" if is_utf_8 else "strict"
         text = io.TextIOWrapper(io.BufferedReader(raw), encoding=encoding, errors=errors)
-        for line in _utf_8_or_windows(text, name) if is_utf_8 else text:
-            if "\0" in line:
-                raise _not_text(name)
-            yield line
+        lines = _bounded_lines(text, name)
+        yield from _utf_8_or_windows(lines, name) if is_utf_8 else lines
     except UnicodeError as error:
         raise InputError(f"{name} is not text, or is cut off. Save it as UTF-8.") from error
     except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"{name}: the archive is cut off or damaged. Get it again.") from error
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
+
+
+def _bounded_lines(text: io.TextIOWrapper, name: str) -> Iterator[str]:
+    most = limits.HELD_CHARACTERS
+    for number, line in enumerate(iter(lambda: text.readline(most + 1), ""), start=1):
+        if "\0" in line:
+            raise _not_text(name)
+        if len(line) > most:
+            raise limits.too_large(place(name, number), "the line", most, "characters", _SPLIT_IT)
+        yield line
 
 
 def _utf_8_or_windows(lines: Iterator[str], name: str) -> Iterator[str]:
@@ -135,7 +163,7 @@ def _utf_8_or_windows(lines: Iterator[str], name: str) -> Iterator[str]:
             yield line
             continue
         has_strays = _STRAY_BYTE.search(line) is not None
-        if has_strays and ("\0" in line or _CONTROL.search(line)):
+        if has_strays and _CONTROL.search(line):
             raise _not_text(name)
         if is_windows is None:
             is_windows = has_strays and not _DECODED_CHARACTER.search(line)

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from treeprune.files.archives import corpus_files
 from treeprune.files.errors import InputError
-from treeprune.parsing.treebanks import corpus_files, gum_splits
+from treeprune.parsing.treebanks import gum_splits
 from treeprune.trees.brackets import parse_trees
 from treeprune.trees.discourse import merge_units
 from treeprune.trees.discourse_files import parse_dis

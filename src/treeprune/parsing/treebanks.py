@@ -1,14 +1,11 @@
 """The parser's data: MASC, and the part of GUM that is open to commercial use."""
 
 import re
-import tarfile
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePath
 
+from treeprune.files.archives import corpus_files
 from treeprune.files.errors import InputError
-from treeprune.files.locations import data_folder
-from treeprune.files.text import decode_text, read_text
 from treeprune.trees.brackets import parse_trees
 from treeprune.trees.tree import Tree
 
@@ -51,23 +48,6 @@ def gum_splits(listing: str, present: Container[str], folders: str) -> dict[str,
     if not all(splits.values()):
         raise InputError(f"GUM needs its splits.md and the files in {folders}. See docs/models.md.")
     return splits
-
-
-def corpus_files(corpus: str, pattern: str) -> Iterator[tuple[PurePath, str]]:
-    """The path and text of each wanted file in TREEPRUNE_DATA's NAME/ or NAME.tar.xz."""
-    folder = (data_folder() or Path("TREEPRUNE_DATA")) / corpus
-    archive, wanted = folder.with_suffix(".tar.xz"), re.compile(f"(.*/)?({pattern})")
-    if folder.is_dir():
-        for path in folder.rglob("*"):
-            if wanted.fullmatch(path.as_posix()):
-                yield path, read_text(path)
-    elif archive.is_file():
-        with tarfile.open(archive) as members:
-            for member in members:
-                if wanted.fullmatch(member.name) and (file := members.extractfile(member)):
-                    yield PurePath(member.name), decode_text(file, member.name)  # type: ignore[arg-type]
-    else:
-        raise InputError(f"Put {corpus.upper()} in {folder}. docs/models.md gives its source.")
 
 
 def _trees(name: str, text: str) -> Iterator[Tree]:

@@ -77,7 +77,7 @@ def _labelled(examples: Sequence[Example], level: str) -> Iterator[Labelled]:
 
 
 def _points(tree: Tree, kept: Sequence[bool], nodes: str) -> list[int]:
-    """The paper learns from all nodes, though only those whose parent stays are ever asked about."""
+    """The paper learns from all nodes, though only those whose parent stays are asked about."""
     if nodes == "all":
         return [node for node, below in enumerate(tree.children()) if node and below]
     return [node for node in choices(tree) if kept[tree.parents[node]]]

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from sys import intern
 
+from treeprune.files import limits
 from treeprune.files.errors import InputError, place
 from treeprune.files.text import read_lines
 from treeprune.trees.tree import Tree
@@ -33,7 +34,7 @@ def parse_trees(lines: Iterable[str], name: str) -> Iterator[tuple[int, Tree]]:
     builder: _Builder | None = None
     closed_early = False
     for number, line in enumerate(lines, start=1):
-        for closing, opening, label, tagged_word, word in _PIECE.findall(line):
+        for closing, opening, label, tagged_word, word in _pieces(line):
             if builder is None:
                 if closing and closed_early:
                     log.warning("%s: passing over a surplus closing bracket.", place(name, number))
@@ -58,7 +59,17 @@ def parse_trees(lines: Iterable[str], name: str) -> Iterator[tuple[int, Tree]]:
         raise builder.unclosed()
 
 
+def _pieces(line: str) -> Iterable[tuple[str, ...]]:
+    """A list is quicker, but that of a huge line would fill the memory before a limit is met."""
+    return (
+        _PIECE.findall(line)
+        if len(line) < 100_000
+        else (m.groups("") for m in _PIECE.finditer(line))
+    )
+
+
 def parse_tree(text: str) -> Tree:
+    """Read one tree in Penn Treebank brackets. It gains a ROOT, and loses traces and functions."""
     trees = [tree for _, tree in parse_trees(text.split("\n"), "the text")]
     if len(trees) != 1:
         raise InputError(f"The text holds {len(trees)} trees. Give exactly one.")
@@ -105,8 +116,12 @@ class _Builder:
         self._parents = [-1]
         self._open_nodes: list[int] = []
         self._just_opened = False
+        self._words = 0
 
     def open(self, label: str, line: int, *, is_indented: bool) -> None:
+        if len(self._open_nodes) >= (most := limits.TREE_DEPTH):
+            where = place(self._name, self.first_line)
+            raise limits.too_large(where, "the tree", most, "levels", "Check its brackets.")
         if label not in _ROOT_NAMES:
             self._parents.append(self._open_nodes[-1] if self._open_nodes else 0)
             self._open_nodes.append(len(self._labels))
@@ -125,6 +140,10 @@ class _Builder:
     def add_word(self, word: str, line: int) -> None:
         if self._open_nodes[-1] == 0 and self._is_unlabelled:
             raise self._error(line, f'"{word[:40]}" has no tag. Write it as (TAG word).')
+        self._words += 1
+        if self._words > (most := limits.SENTENCE_TOKENS):
+            where = place(self._name, self.first_line)
+            raise limits.too_large(where, "the tree", most, "words", "Check its brackets.")
         self._labels.append(intern(unescape(word)))
         self._parents.append(self._open_nodes[-1])
         self._just_opened = False

@@ -8,8 +8,9 @@ from xml.parsers.expat import ErrorString
 
 from defusedxml import DefusedXmlException, ElementTree
 
+from treeprune.files import limits
 from treeprune.files.errors import InputError, place
-from treeprune.files.text import read_text, unpacked_name
+from treeprune.files.text import joined, read_lines, unpacked_name
 from treeprune.trees.brackets import ROOT
 from treeprune.trees.discourse import NUCLEUS, SATELLITE, SPAN, discourse_tag, with_units
 from treeprune.trees.tree import Tree
@@ -18,7 +19,7 @@ _DIS_PIECE = re.compile(
     r"\(\s*(?P<node>Root|Nucleus|Satellite)\b"
     r"|\(\s*(?:span|leaf)[\d\s]+\)|//TT_ERR"
     r"|\(\s*rel2par\s(?P<relation>[^()]*)\)"
-    r"|\(\s*text\s+_!(?P<text>(?:(?!_!).)*)_!(?://TT_ERR)?\s*\)"
+    r"|\(\s*text\s+_!(?P<text>(?:(?!_!).)*+)_!(?://TT_ERR)?\s*\)"
     r"|(?P<close>\))|(?P<other>\S+)",
     re.DOTALL,
 )
@@ -33,7 +34,8 @@ def read_discourse(path: Path) -> Tree:
     suffix = unpacked_name(path).suffix.lower()
     if suffix not in parsers:
         raise InputError(f"{path} is no discourse tree. Give a .dis, .rs3 or .rs4 file.")
-    return parsers[suffix](read_text(path), str(path))
+    text = joined(read_lines(path), str(path), "the tree", most=limits.RECORD_CHARACTERS)
+    return parsers[suffix](text, str(path))
 
 
 def parse_dis(text: str, name: str) -> Tree:
@@ -54,6 +56,8 @@ def parse_dis(text: str, name: str) -> Tree:
             if path and (path[-1] in units or (kind == "text" and path[-1] < len(labels) - 1)):
                 raise fault(start, "a node has both a text and other parts. Check the brackets.")
             parents.append(path[-1] if path else -1)
+        if len(path) > (most := limits.TREE_DEPTH):
+            raise limits.too_large(name, "the tree", most, "levels", "Check its brackets.")
         if kind == "node":
             path.append(len(labels))
             labels.append(ROOT if is_root else discourse_tag(piece["node"][:3], "span"))

@@ -11,6 +11,7 @@ LONGEST_OPENING = 2000
 MOST_SENTENCES = 200
 _RUN_ON = 120
 """The last sentence may go on for so many words past the opening, and is then cut."""
+_LONGEST_SENTENCE = 3000
 _WORD = re.compile(r"\S+")
 
 
@@ -18,6 +19,7 @@ def opening_sentences(text: str, words: int) -> list[list[Token]]:
     """The sentences that start within the first so many words."""
     spans = [word.span() for word in islice(_WORD.finditer(text), words + _RUN_ON)]
     sentences = split_sentences(text[: spans[-1][1]]) if spans else []
+    sentences = [sentence[:_LONGEST_SENTENCE] for sentence in sentences]
     return sentences[: opening_count(text, sentences, words)]
 
 

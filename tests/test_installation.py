@@ -1,0 +1,82 @@
+"""The README's examples, run from a built wheel, outside the checkout."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+import yaml
+
+from treeprune import __version__
+
+CHECKOUT = Path(__file__).parents[1]
+README = (CHECKOUT / "README.md").read_text("utf-8")
+EXAMPLES = re.findall(r"^\$ (treeprune .*)\n((?:[^$`].*\n)*)", README, re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """A new environment that has the wheel, and borrows the libraries but not the checkout."""
+    folder = tmp_path_factory.mktemp("installed")
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder],
+        cwd=CHECKOUT,
+        check=True,
+    )
+    (wheel,) = folder.glob("*.whl")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "venv"], check=True)
+    pip = [sys.executable, "-m", "pip", "--python", folder / "venv", "install"]
+    subprocess.run([*pip, "--quiet", "--no-deps", "--no-index", wheel], check=True)
+    (packages,) = folder.glob("venv/lib/*/site-packages")
+    (packages / "libraries.pth").write_text(str(Path(pytest.__file__).parents[1]))
+    return folder
+
+
+def test_the_wheel_is_whole_and_the_readmes_commands_print_what_it_shows(installed, tmp_path):
+    def run(program, *arguments):
+        environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        command = [installed / "venv/bin" / program, *arguments]
+        result = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8"
+        )
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    assert "treeprune/py.typed" in zipfile.ZipFile(next(installed.glob("*.whl"))).namelist()
+    assert run("python", "-c", "import treeprune; print(treeprune.__file__)").startswith(
+        str(installed)
+    )
+    assert run("treeprune", "--version") == f"treeprune {__version__}\n"
+    assert {command.split()[1] for command, _ in EXAMPLES} == {"compress", "headline", "train"}
+    for command, shown in EXAMPLES:
+        small = ["trainer.max_epochs=1", "embedding.epochs=1", "trainer.compiled=false"]
+        is_training = command.startswith("treeprune train")
+        printed = run(*shlex.split(command), *small * is_training)
+        assert "copy the input" in printed if is_training else printed == shown
+
+
+def test_the_readmes_python_prints_what_it_says(capsys):
+    (code,) = re.findall(r"```python\n(.*?)```", README, re.DOTALL)
+    exec(code)
+    assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", code)
+
+
+def test_the_version_is_the_same_everywhere():
+    assert yaml.safe_load((CHECKOUT / "CITATION.cff").read_text("utf-8"))["version"] == __version__
+    assert f'\nversion = "{__version__}"\n' in (CHECKOUT / "pyproject.toml").read_text("utf-8")
+
+
+def test_the_docs_link_only_to_what_exists():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    for page in [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name}: {name}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {name}#{anchor}"
