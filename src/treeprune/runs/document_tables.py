@@ -31,7 +31,7 @@ def document_tables(corpora: Sequence[CorpusGroups]) -> list[Table]:
             "Recall in percent, on stems, at 75 bytes.",
         ),
         Table(
-            "table_1",
+            "nodes",
             "Daumé and Marcu's Table 1: accuracy on nodes",
             [*several, "level", "data", "points", "classifier", *_ACCURACIES],
             nodes,
