@@ -6,8 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from treeprune import InputError
+from treeprune.compression.loading import load_scorer
 from treeprune.models.neural.scorer import Hint
-from treeprune.models.storage import load_model, locate_model
+from treeprune.models.storage import load_model, locate_model, read_opening
+from treeprune.parsing.discourse import load_discourse_parser
 from treeprune.parsing.storage import load_parser
 from treeprune.runs.folder import read_run
 from treeprune.runs.report import write_report
@@ -44,10 +47,43 @@ def test_a_parser_gives_the_tree_that_it_did(v1):
 
 @pytest.mark.parametrize(
     ("model", "scores"),
-    [("v2/network", [0.51685, 0.44229, 0.40241]), ("v1/pretrained", [0.56692, 0.51654, 0.33693])],
+    [
+        ("v2/network", [0.51685, 0.44229, 0.40241]),
+        ("v1/pretrained", [0.56692, 0.51654, 0.33693]),
+        ("v1/tree_kernel", [0.98812, 0.48535, 0.03908]),
+        ("v1/noisy_channel", [0.99997, 0.49896, 0.00011]),
+    ],
 )
 def test_a_model_gives_the_scores_that_it_did(model, scores):
     tree = parse_tree("(S (NP (NNS Dogs)) (VP (VBP bark) (RB loudly)))")
-    network = load_model(Path(__file__).parent / "stored" / model)
+    network = load_scorer(Path(__file__).parent / "stored" / model)
     (prediction,) = network.predict([tree], [Hint(rate=0.45)])
     assert prediction.probabilities == pytest.approx(scores, abs=1e-4)
+
+
+def test_a_model_of_documents_knows_its_opening(v1):
+    assert [read_opening(v1 / name) for name in ("tree_kernel", "noisy_channel")] == [60, None]
+
+
+def test_a_discourse_parser_gives_the_tree_that_it_did(v1):
+    parser = load_discourse_parser(v1 / "discourse")
+    tree = parser.parse([["Rain"], ["So", "floods"], ["Sun"]], [True, False, False])
+    assert format_tree(tree) == "(ROOT (Nuc:joint (Nuc:span -) (Sat:causal -)) (Nuc:joint -))"
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("config.json", '"format_version": 1', '"format_version": 2', "Upgrade treeprune"),
+        ("config.json", '"tree_kernel"', '"os.system"', "is damaged"),
+        ("config.json", '"beam": 4', '"beam": "wide"', "is damaged"),
+        ("channel.json", '"support": [', '"support": [[9, 9], ', "is damaged"),
+        ("channel.json", '"decay": 0.5', '"decay": null', "is damaged"),
+        ("general.arpa", "\\end\\", "", "cut off"),
+    ],
+)
+def test_a_damaged_or_newer_system_is_refused(v1, file, old, new, message):
+    path = v1 / "tree_kernel" / file
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(InputError, match=message):
+        load_scorer(path.parent)

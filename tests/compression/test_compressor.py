@@ -114,7 +114,7 @@ def test_compress_all_is_lazy(compressor):
 
 
 def test_packaged_weights_stay_under_8_mb_each():
-    for name in ("parser", "compressor"):
+    for name in ("parser", "compressor", "discourse", "headliner"):
         files = list((packaged("data") / "models" / name).iterdir())
         assert 0 < sum(file.stat().st_size for file in files) < 8e6
 

@@ -38,6 +38,7 @@ class Syntax:
         self.labels, self.parents = tree.labels, tree.parents
         self.children, self.spans = tree.children(), tree.spans()
         self.phrases = list(tree.phrases())
+        self._starting = {self.spans[node].start: node for node in reversed(self.phrases)}
         self.forms, self.tags = tree.words(), tree.word_tags()
         self.lower = [form.lower() for form in self.forms]
         self.tag_nodes = [tree.parents[leaf] for leaf in tree.leaves()]
@@ -127,4 +128,4 @@ class Syntax:
 
     def phrase_from(self, position: int) -> int | None:
         """The largest phrase that starts at a word."""
-        return next((node for node in self.phrases if self.spans[node].start == position), None)
+        return self._starting.get(position)

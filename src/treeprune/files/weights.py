@@ -34,7 +34,7 @@ def reading_model(folder: Path) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (AttributeError, KeyError, OSError, TypeError, ValueError, RuntimeError) as error:
+    except (AttributeError, LookupError, OSError, TypeError, ValueError, RuntimeError) as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
         raise InputError(f"The model in {folder} is damaged ({cause}).") from error
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 from scipy.special import expit
 
 from treeprune.kernels.base import Gram, Kernel, Point, by_tree
@@ -120,7 +121,8 @@ class NodeClassifier:
         is_whole = len(support) == len(stored["coefficients"]) and all(map(_is_tree, trees))
         if not is_whole or not all(0 < node < len(tree) for tree, node in support):
             raise ValueError("the support vectors don't fit their trees")
-        mixture, scales = Mixture(**stored["mixture"]), Scales(**stored["scales"])
+        mixture = TypeAdapter(Mixture).validate_python(stored["mixture"])
+        scales = TypeAdapter(Scales).validate_python(stored["scales"])
         numbers = [float(value) for value in stored["coefficients"]]
         slope, offset = map(float, stored["sigmoid"])
         return cls(mixture, scales, support, numbers, float(stored["intercept"]), (slope, offset))

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from treeprune.files.records import read_json
 from treeprune.files.weights import read_model_config, reading_model
 from treeprune.files.writing import write_json, write_text
@@ -57,4 +59,5 @@ def load_system(folder: Path) -> System:
         channel = _CHANNELS[config["channel"]](read_json(folder / "channel.json"))
         general, headlines = (read_arpa(folder / f"{n}.arpa") for n in ("general", "headlines"))
         language = LanguageModel(general, headlines, float(config["headline_share"]))
-        return System(config["channel"], channel, language, Search(**config["search"]))
+        search = TypeAdapter(Search).validate_python(config["search"])
+        return System(config["channel"], channel, language, search)
