@@ -49,13 +49,21 @@ def words_of(text: str) -> list[str]:
     return [word for word in bare if word]
 
 
-def has_clause(tree: Tree, kept: list[bool], verbs: tuple[str, ...]) -> bool:
-    """Whether some clause keeps the head of its subject and that of its verb phrase."""
+def has_clause(tree: Tree, kept: list[bool]) -> bool:
+    """Whether some clause keeps the head of its subject and its finite verb."""
     syntax = Syntax(tree)
+
+    def is_kept(verb: int) -> bool:
+        """In "has closed", "closed" will do. "Was" in "was closed" has to stay."""
+        is_perfect = syntax.lower[verb] in ("has", "have") and syntax.tags[verb + 1 :][:1] == [
+            "VBN"
+        ]
+        return kept[verb] or (is_perfect and kept[verb + 1] and syntax.lower[verb + 1] != "been")
+
     for node in syntax.phrases:
         if syntax.labels[node] in CLAUSES and (subject := syntax.subject(node)) is not None:
-            heads = [n for n in syntax.head_words(syntax.head_child(node)) if kept[n]]
-            has_verb = any(syntax.tags[n] in verbs for n in heads)
+            heads = syntax.head_words(syntax.head_child(node))
+            has_verb = any(syntax.tags[n] in FINITE and is_kept(n) for n in heads)
             if has_verb and any(kept[n] for n in syntax.head_words(subject)):
                 return True
     return False
@@ -77,8 +85,8 @@ def judge(headline: str, text: str, parser) -> dict[str, float]:
     *trees, fresh = parser.parse([plain_forms([t.text for t in s]) for s in [*sources, own]])
     keeps = ([characters[token.start] for token in tokens] for tokens in sources)
     return {
-        "subject and verb": 100 * any(map(has_clause, trees, keeps, [FINITE] * len(trees))),
-        "in a fresh parse": 100 * has_clause(fresh, [True] * len(own), FINITE),
+        "subject and verb": 100 * any(map(has_clause, trees, keeps)),
+        "in a fresh parse": 100 * has_clause(fresh, [True] * len(own)),
         "words a run": sum(kept) / runs,
         "bytes": len(headline.encode()),
         "fits, in whole words": 100 * is_whole,

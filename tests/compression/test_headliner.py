@@ -39,6 +39,12 @@ def test_a_headline_says_who_did_what_and_has_no_full_stop(headliner):
     assert re.fullmatch(r".*ouncil approved .*plan.*[^.]", headliner.headline(ARTICLE).text)
 
 
+def test_a_perfect_loses_its_auxiliary_only_where_the_rest_is_a_past_tense(headliner):
+    texts = ["Police have closed roads.", "Police have taken cars.", "Police have been attacked."]
+    found = [result.text for result in headliner.headline_all(texts)]
+    assert found == ["Police closed roads", "Police have taken cars", "Police have been attacked"]
+
+
 @pytest.mark.parametrize("limit", [1, 20, 75])
 def test_awkward_documents_get_whole_words_within_the_limit(headliner, limit):
     texts = [line for line in AWKWARD if line.strip()] + ["\n".join(AWKWARD)]

@@ -11,6 +11,7 @@ from treeprune.decoding.constraints import document_rules
 from treeprune.decoding.document import Document
 from treeprune.decoding.goals import ByteLimit, Threshold, WordLimit
 from treeprune.decoding.options import Options
+from treeprune.decoding.overruling import GAP
 from treeprune.decoding.pruner import NoRoomError, Pruner
 from treeprune.decoding.rendering import render
 from treeprune.decoding.rules import Priority
@@ -63,7 +64,8 @@ def obeys(rule, kept):
 def brute_force(pruner, goal, constraints):
     """Every subset that fits, narrowed by one priority after another while any is left."""
     document = pruner.document
-    rules = document_rules(document, pruner.units, matched_pairs(document.text, document.tokens))
+    pairs = matched_pairs(document.text, document.tokens)
+    rules = document_rules(document, pruner.units, pairs, GAP)
     candidates = [
         kept
         for kept in product([False, True], repeat=len(pruner.units))

@@ -17,7 +17,7 @@ _RULE_MAKERS = (negation_rules, name_rules, function_word_rules, punctuation_rul
 
 
 def document_rules(
-    document: Document, units: Sequence[Unit], pairs: Sequence[tuple[int, int]]
+    document: Document, units: Sequence[Unit], pairs: Sequence[tuple[int, int]], gap: float
 ) -> list[Rule]:
     """Keeping everything obeys every rule, so only a limit can bring rules into conflict."""
     unit_of = [index for index, unit in enumerate(units) for _ in unit.tokens]
@@ -32,7 +32,7 @@ def document_rules(
         syntax, own_units = Syntax(tree), unit_of[tokens.start : tokens.stop]
         rules += [_in_units(rule, own_units) for make in _RULE_MAKERS for rule in make(syntax)]
         scores = document.probabilities[tokens.start : tokens.stop]
-        rules += [_in_units(rule, own_units) for rule in clause_and_phrase_rules(syntax, scores)]
+        rules += [_in_units(r, own_units) for r in clause_and_phrase_rules(syntax, scores, gap)]
         # Punctuation alone is no sentence. A quotation mark may serve another one.
         loose = {n for n in own_units if units[n].role is not Role.WORD} - enclosing
         rules.append(Rule(Priority.NOT_EMPTY, tuple(sorted(loose)), _words(units, own_units)))

@@ -1,5 +1,6 @@
 """A headline from scores for words: the best pruning of any one sentence, on one line."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress
@@ -7,6 +8,7 @@ from typing import Protocol, runtime_checkable
 
 from treeprune.decoding.document import Document
 from treeprune.decoding.goals import ByteLimit
+from treeprune.decoding.overruling import GAP
 from treeprune.decoding.pruner import Pruner
 from treeprune.decoding.rendering import render
 from treeprune.decoding.units import Role, Unit
@@ -16,6 +18,11 @@ from treeprune.trees.tree import Tree
 
 LEAST = 0.05
 """A word that no rule needs stays only if it is likelier than this."""
+TERSE_GAP = 0.5
+"""A headline model is seldom as sure as a compressor, so it overrules a parse sooner."""
+_ALSO_A_PAST_TENSE = re.compile(
+    "[a-z]+ed|won|said|made|found|lost|left|held|hit|set|told|sold|met|sent|cut|struck"
+)
 _MARK_COST = 0.01
 _CLOSERS = "\"'”’)]»"
 
@@ -58,15 +65,33 @@ def without_stop(tokens: Sequence[Token]) -> list[bool]:
     return [not (n == last > 0 and token.text in (".", ":", ";")) for n, token in enumerate(tokens)]
 
 
+def _in_past_tense(tree: Tree) -> tuple[Tree, list[bool]]:
+    """Where "has closed" can be "closed": the tree with that verb's new tag, and what stays."""
+    words, tags, leaves = tree.words(), tree.word_tags(), tree.leaves()
+    labels, keep = list(tree.labels), [True] * len(words)
+    for n in range(len(words) - 1):
+        is_perfect = words[n] in ("has", "have") and tags[n] != "VB" and tags[n + 1] == "VBN"
+        if is_perfect and _ALSO_A_PAST_TENSE.fullmatch(words[n + 1]):
+            keep[n], labels[tree.parents[leaves[n + 1]]] = False, "VBD"
+    return Tree(tuple(labels), tree.parents), keep
+
+
 def line_of(
-    article: ParsedArticle, trees: Sequence[Tree], chosen: Sequence[int], scores: Sequence[float]
+    article: ParsedArticle,
+    trees: Sequence[Tree],
+    chosen: Sequence[int],
+    scores: Sequence[float],
+    *,
+    terse: bool = False,
 ) -> Line:
     """Join the chosen sentences, with single spaces and no full stops."""
     text, tokens, positions, pruned = "", [], [], []
     for number in chosen:
         sentence, keep = article.sentences[number], without_stop(article.sentences[number])
         first = sum(map(len, article.sentences[:number]))
-        pruned.append(trees[number].pruned(keep))
+        tree, needed = _in_past_tense(trees[number]) if terse else (trees[number], keep)
+        keep = [both == (True, True) for both in zip(keep, needed, strict=True)]
+        pruned.append(tree.pruned(keep))
         for n, token in compress(enumerate(sentence), keep):
             text += " " * (bool(text) and (not n or token.start > sentence[n - 1].end))
             tokens.append(Token(token.text, len(text), len(text) + len(token.text)))
@@ -77,14 +102,14 @@ def line_of(
 
 
 def sentence_headlines(
-    article: ParsedArticle, scores: Sequence[float], max_bytes: int
+    article: ParsedArticle, scores: Sequence[float], max_bytes: int, *, terse: bool = False
 ) -> Iterator[Headline]:
     """The best of each sentence, under the grammar rules."""
     _, trees = ungraft(article.tree)
     goal = HeadlineLimit(max_bytes)
     for number in range(len(trees)):
-        line = line_of(article, trees, [number], scores)
-        pruner = Pruner(line.document, keep=(), constraints=True)
+        line = line_of(article, trees, [number], scores, terse=terse)
+        pruner = Pruner(line.document, keep=(), constraints=True, gap=TERSE_GAP if terse else GAP)
         kept = pruner.best(goal, [True] * len(pruner.units), [])
         gains = (goal.gain(*pair) for pair in zip(pruner.units, pruner.scores, strict=True))
         yield line.headline(pruner, kept, sum(compress(gains, kept)))
@@ -111,4 +136,4 @@ def write_headlines(
     if isinstance(network, SearchesItself):
         return network.headlines(articles, max_bytes)
     pairs = zip(articles, scores, strict=True)
-    return [best_headline(sentence_headlines(*pair, max_bytes)) for pair in pairs]
+    return [best_headline(sentence_headlines(*pair, max_bytes, terse=True)) for pair in pairs]

@@ -18,22 +18,24 @@ _DOUBT = re.compile(
 )
 
 
-def clause_and_phrase_rules(syntax: Syntax, scores: Sequence[float]) -> Iterator[Rule]:
+def clause_and_phrase_rules(
+    syntax: Syntax, scores: Sequence[float], gap: float = GAP
+) -> Iterator[Rule]:
     report = find_report(syntax)
     main = list(main_clause_rules(syntax, report))
-    if any(_is_overruled(rule, scores) for rule in main):
+    if any(_is_overruled(rule, scores, gap) for rule in main):
         main = _favoured_clause_rules(syntax, scores) or main
     yield from main
     for rule in phrase_rules(syntax, report):
         # "Denied that it had sold data" needs its subject, however little the word says.
         is_pronoun = [syntax.tags[word] for word in rule.needs] == ["PRP"]
-        if is_pronoun or not _is_overruled(rule, scores):
+        if is_pronoun or not _is_overruled(rule, scores, gap):
             yield rule
 
 
-def _is_overruled(rule: Rule, scores: Sequence[float]) -> bool:
+def _is_overruled(rule: Rule, scores: Sequence[float], gap: float) -> bool:
     given, needed = (max((scores[n] for n in part), default=0) for part in (rule.given, rule.needs))
-    return bool(rule.needs) and given - needed >= GAP
+    return bool(rule.needs) and given - needed >= gap
 
 
 def _favoured_clause_rules(syntax: Syntax, scores: Sequence[float]) -> list[Rule]:

@@ -13,6 +13,7 @@ from treeprune.decoding.document import Document
 from treeprune.decoding.goals import ByteLimit, Goal, Threshold, WordLimit
 from treeprune.decoding.lattice import DROPPED, best_paths
 from treeprune.decoding.options import Options
+from treeprune.decoding.overruling import GAP
 from treeprune.decoding.passages import split_passages
 from treeprune.decoding.rendering import render
 from treeprune.decoding.rules import Priority
@@ -38,11 +39,13 @@ class Pruning:
 class Pruner:
     """Answers any number of requests for one document, which must have a token."""
 
-    def __init__(self, document: Document, *, keep: Sequence[str], constraints: bool) -> None:
+    def __init__(
+        self, document: Document, *, keep: Sequence[str], constraints: bool, gap: float = GAP
+    ) -> None:
         self.document, self.constraints = document, constraints
         pairs = matched_pairs(document.text, document.tokens)
         self.units = split_units(document.text, document.tokens, pairs)
-        rules = document_rules(document, self.units, pairs) if constraints else []
+        rules = document_rules(document, self.units, pairs, gap) if constraints else []
         self.passages = split_passages(document, self.units, rules)
         self.scores = [fmean(document.probabilities[n] for n in u.tokens) for u in self.units]
         self.phrases, self.forced = self._find(keep)
