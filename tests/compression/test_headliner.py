@@ -80,13 +80,14 @@ def test_a_wrong_call_is_explained(headliner):
         headliner.headline_all(ARTICLE)
 
 
-def test_the_command_answers_rows_up_to_an_empty_one(treeprune, tmp_path):
+def test_the_command_warns_of_an_empty_row_and_refuses_an_empty_file(treeprune, tmp_path):
     rows = [{"id": n, "body": text} for n, text in enumerate([ARTICLE, "<b>It</b> rained.", ""])]
     (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
     result = treeprune("headline", "rows.jsonl", "--field", "body", "--format", "jsonl")
-    assert result.returncode == 2
+    assert result.returncode == 0
     assert "rows.jsonl, line 3: The document is empty" in result.stderr
-    first, _ = map(json.loads, result.stdout.splitlines())
+    first, _, last = map(json.loads, result.stdout.splitlines())
+    assert (last["headline"], treeprune("headline", stdin="\n").returncode) == ("", 2)
     assert (first["id"], first["text"]) == (0, ARTICLE)
     page = treeprune("headline", "--text", ARTICLE, "--format", "html").stdout
     assert first["headline"] in page

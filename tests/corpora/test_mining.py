@@ -19,7 +19,7 @@ def test_mined_pairs_are_a_corpus_and_the_yield_is_told(treeprune, tmp_path):
         {"id": "a.5", "text": "Prices rose sharply in May.", "summaries": ["In May"]},
     ]
     assert (
-        "2 pairs from 5 abstract sentences in 1 documents: a yield of 40.00%. 1 more"
+        "2 pairs from 5 abstract sentences in 1 document: a yield of 40.00%. 1 more"
         in result.stderr
     )
     assert treeprune("data", "mine", "docs.jsonl", "--output", "docs.jsonl").returncode == 2

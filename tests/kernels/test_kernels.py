@@ -136,7 +136,7 @@ def test_many_points_and_deep_trees_give_what_few_do(kernel):
     ("points", "options", "message"),
     [
         (["(S (N a))"], {}, "Point 0 is neither"),
-        ([(parse_tree("(N a)"), 3)], {}, "Point 0 is neither"),
+        ([(parse_tree("(N a)"), 3)], {}, "has no node 3"),
         (parse_tree("(N a)"), {}, "takes a list"),
         ([], {}, "at least one"),
         ([parse_tree("(N a)")], {"decay": 0}, "decay must be"),

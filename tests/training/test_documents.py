@@ -92,6 +92,7 @@ def test_a_run_on_documents_scores_the_headlines_that_its_users_get(articles, tr
     assert run.corpus.sentences["train"] == 15
     for text in (run_overview([folder]), write_report(folder)):
         assert "the first 75 bytes" in text
+        assert "F1@gold" not in text
         assert ("tag alone" in text) == (model == "tree_kernel")
     if model != "td_tree_lstm":
         language = load_system(folder / "seed_0/model").language

@@ -59,3 +59,18 @@ def test_sentences_partition_the_tokens_at_whitespace(text):
 def test_no_sentence_crosses_a_blank_line(before, after):
     for sentence in split_sentences(f"{before}\n\n{after}"):
         assert sentence[-1].end <= len(before) or sentence[0].start > len(before)
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Harbour plan\nThe council approved a plan to rebuild the wall.", 2),
+        ("Intro.\n\n## Harbour plan approved\nIt is.", 3),
+        (
+            "The council approved a plan from the firm of\nSmith and Sons to rebuild the old wall.",
+            1,
+        ),
+    ],
+)
+def test_a_title_on_its_own_line_is_a_sentence_and_a_wrapped_line_is_not(text, count):
+    assert len(split_sentences(text)) == count

@@ -60,6 +60,9 @@ def describe(
     skip_unaligned: Annotated[
         bool, typer.Option("--skip-unaligned", help="Leave out rows that are not deletions.")
     ] = False,
+    documents: Annotated[
+        bool, typer.Option("--documents", help="Your rows are whole documents, not sentences.")
+    ] = False,
     summary_path: Annotated[
         str | None, typer.Option(metavar="FILE", help="The compressions of a text file's lines.")
     ] = None,
@@ -71,14 +74,15 @@ def describe(
     ] = None,
 ) -> None:
     """Check a corpus, and print the size and gold compression rate of each split."""
-    from treeprune.corpora.articles import Documents
+    from treeprune.corpora.articles import Articles, Documents
     from treeprune.corpora.description import describe_documents, summarise
     from treeprune.corpora.given_trees import read_given_trees, tree_file
     from treeprune.corpora.pairs import read_pairs
     from treeprune.corpora.sources import CORPORA, Custom
 
     if corpus in ("custom", "articles"):
-        raise InputError("Name your corpus by its path: treeprune data describe FILE_OR_FOLDER.")
+        call = "treeprune data describe FILE_OR_FOLDER" + " --documents" * (corpus == "articles")
+        raise InputError(f"Name your corpus by its path: {call}.")
     path = Path(corpus)
     is_path = corpus not in CORPORA and (path.exists() or path.suffix or path.name != corpus)
     own = {"summary_path": summary_path, "text_field": text_field, "summary_field": summary_field}
@@ -89,13 +93,16 @@ def describe(
         if is_path
         else CORPORA[corpus](**({"skip_unaligned": True} if skip_unaligned else {}))
     )
-    if isinstance(source, Documents):
-        typer.echo(describe_documents(source))
+    if isinstance(whole := Articles(path=corpus) if documents and is_path else source, Documents):
+        typer.echo(describe_documents(whole))
         return
     try:
         pairs = read_pairs(source, annotator=annotator)
     except InputError as error:
-        raise InputError(_TRAINING_KEY.sub(_as_option, str(error))) from error
+        hint = " If the rows are whole documents, pass --documents." * bool(is_path)
+        is_about_rows = "Unaligned" in str(error) or 'has no "' in str(error)
+        message = _TRAINING_KEY.sub(_as_option, str(error)) + hint * is_about_rows
+        raise InputError(message) from error
     lines = [source.title(annotator)]
     for rows_file, rows in pairs.files.items():
         trees = tree_file(rows_file)

@@ -1,10 +1,12 @@
 import gc
+from itertools import chain, islice
 from typing import Annotated
 
 from typer import Option
 
 from treeprune.cli import streams
-from treeprune.decoding.options import Options
+from treeprune.decoding.options import EMPTY, Options
+from treeprune.files.errors import InputError
 
 
 def headline(
@@ -22,6 +24,11 @@ def headline(
     """Prune each document to a headline."""
     Options(max_bytes=max_bytes)
     records = streams.read_records(files, text, lines=lines, field=field, output=output)
+    # Among many, an empty document gets a warning and a blank line.
+    first = list(islice(records, 2))
+    if len(first) < 2 and not any(record.text.strip() for record in first):
+        raise InputError("".join(f"{record.place}: " for record in first) + EMPTY)
+    records = chain(first, records)
 
     from treeprune.compression.headliner import Headliner
     from treeprune.compression.outputs import HEADLINE_FORMATS, answer

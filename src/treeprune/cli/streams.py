@@ -1,6 +1,7 @@
 """The input and output options that commands on text share."""
 
 import io
+import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -14,7 +15,10 @@ import typer
 
 from treeprune.files.errors import InputError
 from treeprune.files.inputs import InputRecord, files_in, read_inputs
+from treeprune.files.tables import TABLE_SUFFIXES
 from treeprune.files.writing import replacing
+
+log = logging.getLogger(__name__)
 
 
 class Format(StrEnum):
@@ -78,6 +82,8 @@ def write_out(parts: Iterable[str], output: Path | None) -> None:
             sys.stdout.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
         sys.stdout.writelines(parts)
         return
+    if output.suffix.lower() in TABLE_SUFFIXES:
+        log.warning("warning: %s will be no table, whatever its name.", output)
     # A device or a pipe, such as /dev/null, is written to and never replaced.
     is_special = output.exists() and not output.is_file() and not output.is_dir()
     with (

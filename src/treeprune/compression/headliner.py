@@ -10,11 +10,11 @@ from treeprune.compression.reading import text_batches
 from treeprune.compression.result import Compression, result_of
 from treeprune.decoding.document import Document
 from treeprune.decoding.headlines import Headline, write_headlines
-from treeprune.decoding.options import Options
+from treeprune.decoding.options import EMPTY, Options
 from treeprune.decoding.pruner import Pruning
 from treeprune.evaluation.rouge import HEADLINE_BYTES
 from treeprune.files.devices import find_device
-from treeprune.files.errors import InputError, UnanswerableError
+from treeprune.files.errors import InputError
 from treeprune.models.neural.scorer import Hint, Scorer
 from treeprune.models.storage import locate_model, read_opening
 from treeprune.parsing.discourse import load_discourse_parser
@@ -51,12 +51,14 @@ class Headliner:
     def headline(self, text: str, *, max_bytes: int = HEADLINE_BYTES) -> Compression:
         """The result's `tokens` are those of the opening sentences, which are all that is read."""
         (result,) = self.headline_all([text], max_bytes=max_bytes)
+        if not result.tokens:
+            raise InputError(f"{EMPTY} Give it some text.")
         return result
 
     def headline_all(
         self, texts: Iterable[str], *, max_bytes: int = HEADLINE_BYTES
     ) -> Iterator[Compression]:
-        """`headline` for many documents: batched, lazy and in order."""
+        """`headline` for many documents: batched, lazy and in order. An empty one only warns."""
         if isinstance(texts, str):
             raise InputError("headline_all takes many texts. For one, call headline.")
         Options(max_bytes=max_bytes or 0)
@@ -65,15 +67,13 @@ class Headliner:
         )
 
     def _answer(self, texts: Sequence[str], max_bytes: int) -> Iterator[Compression]:
-        # The documents before an empty one are still answered.
-        count = next((n for n, text in enumerate(texts) if not text.strip()), len(texts))
-        articles = self._parse(texts[:count])
+        articles = self._parse([text for text in texts if text.strip()])
         scores = self._score(articles, max_bytes)
         headlines = write_headlines(self._network, articles, scores, max_bytes)
-        for parts in zip(articles, scores, headlines, strict=True):
-            yield _result(*parts, max_bytes)
-        if count < len(texts):
-            raise UnanswerableError("The document is empty, so it has no headline. Give it text.")
+        answers = zip(articles, scores, headlines, strict=True)
+        for text in texts:
+            nothing = Document(text, (), (), ()), Options(), Pruning("", (), (EMPTY,))
+            yield _result(*next(answers), max_bytes) if text.strip() else result_of(*nothing)
 
     def _parse(self, texts: Sequence[str]) -> list[ParsedArticle]:
         openings = [opening_sentences(text, self._opening or FIRST_SENTENCE) for text in texts]

@@ -19,10 +19,11 @@ class Yield:
 
     def __str__(self) -> str:
         share = 100 * self.pairs / max(self.sentences, 1)
+        documents = f"{self.documents:,} document{'s' * (self.documents != 1)}"
         return (
-            f"{self.pairs:,} pairs from {self.sentences:,} abstract sentences in "
-            f"{self.documents:,} documents: a yield of {share:.2f}%. {self.copies:,} more are "
-            "whole sentences of their document, and are left out."
+            f"{self.pairs:,} pairs from {self.sentences:,} abstract sentences in {documents}: a "
+            f"yield of {share:.2f}%. {self.copies:,} more are whole sentences of their document, "
+            "and are left out."
         )
 
 

@@ -120,7 +120,7 @@ def _checked(found: Iterable[Row], path: Path) -> list[Row]:
             )
         rows[row.id] = row
     if not rows:
-        raise InputError(f"{place(path, 1)}: the file is empty. Every split needs a row.")
+        raise InputError(f"{place(path, 1)}: the file is empty. Give it rows.")
     return list(rows.values())
 
 

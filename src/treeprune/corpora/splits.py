@@ -60,7 +60,7 @@ def split_by_hash(rows: Sequence[Row]) -> list[str]:
     """
     groups, unit = [document_of(row) for row in rows], "document"
     if len(set(groups)) < len(SPLITS) or groups == [row.id for row in rows]:
-        groups, unit = [" ".join(row.text.split()) for row in rows], "sentence"
+        groups, unit = [" ".join(row.text.split()) for row in rows], "distinct text"
     ordered = sorted(set(groups), key=fingerprint)
     held_out = max(1, round(len(ordered) / 10))
     split_of = dict.fromkeys(ordered[:held_out], "test")

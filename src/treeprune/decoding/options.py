@@ -7,6 +7,8 @@ from numbers import Integral, Real
 
 from treeprune.files.errors import InputError
 
+EMPTY = "The document is empty, so it has no headline."
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:

@@ -92,10 +92,13 @@ def match_and_say_how(
     return _in_order(path, [Output(line) for line in lines], references, unit="line"), "line"
 
 
-def holds_only_headlines(path: Path) -> bool:
-    """Whether a file is what `treeprune headline --format jsonl` writes."""
-    first = (_records(path, list(read_lines(path))) or [])[:1]
-    return any(each.find("headline") and not each.find("compression") for each in first)
+def holds_headlines(path: Path) -> bool:
+    """Whether a file is from `treeprune headline`, or from a run on documents."""
+    for first in (_records(path, list(read_lines(path))) or [])[:1]:
+        # Beside a compression, a headline may be only a field that `compress` carried along.
+        is_ours = first.find("compression_at_gold_length") or not first.find("compression")
+        return bool(first.find("headline") and is_ours)
+    return False
 
 
 def _records(path: Path, lines: Sequence[str]) -> list[Record] | None:

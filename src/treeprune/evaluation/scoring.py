@@ -14,7 +14,7 @@ from treeprune.evaluation.matching import (
     Annotator,
     Output,
     Reference,
-    holds_only_headlines,
+    holds_headlines,
     match_and_say_how,
     read_references,
 )
@@ -90,7 +90,7 @@ def score_files(
     """Score by the given metrics, or by all that the files allow. Only ROUGE cuts at max_bytes."""
     if tokenize not in _TOKENIZERS:
         raise unknown_name("tokenizer", tokenize, _TOKENIZERS)
-    metrics = _spelt_out(metrics or ["rouge"] * holds_only_headlines(predictions))
+    metrics = _spelt_out(metrics or ["rouge"] * holds_headlines(predictions))
     rouge = [name for name in metrics if name in ROUGE_NAMES]
     golds = read_references(
         references, *more_references, annotator=annotator, of_documents=bool(rouge)
@@ -267,7 +267,8 @@ def _warn_if_untokenised(pairs: Sequence[Comparison]) -> None:
     if strays > len(pairs) / 10:
         log.warning(
             "warning: %d%% of the %s are not their source with words deleted. Check that the files "
-            "belong together; if the text is not tokenised, pass --tokenize words.",
+            "belong together; if the text is not tokenised, pass --tokenize words. For headlines, "
+            "pass --metrics rouge.",
             100 * strays // len(pairs),
             what,
         )

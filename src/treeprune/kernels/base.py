@@ -21,6 +21,7 @@ Gram = NDArray[np.float32]
 Filler = Callable[[int, int], None]
 """Computes the rows from a start up to a stop."""
 
+_OVERFLOW = "The kernel overflows on trees this large. Choose a smaller decay."
 _ROWS_A_TASK = 256
 _DIAGONAL_BLOCK = 128
 
@@ -53,6 +54,8 @@ class Kernel(ABC):
             fill(start, stop)
             if normalise:
                 _scale(gram[start:stop], ours[start:stop], theirs)
+            elif np.isinf(gram[start:stop].max()):
+                raise InputError(_OVERFLOW)
 
         with ThreadPoolExecutor(cpu_count()) as threads:
             list(threads.map(task, range(0, len(rows), _ROWS_A_TASK)))
@@ -66,7 +69,7 @@ class Kernel(ABC):
         """1 / √k(x, x), or 0 for a point with no feature, such as the root's position."""
         own = self.diagonal(points)
         if not np.isfinite(own).all():
-            raise InputError("The kernel overflows on trees this large. Choose a smaller decay.")
+            raise InputError(_OVERFLOW)
         return np.divide(1, np.sqrt(own), out=np.zeros_like(own), where=own > 0)
 
     def diagonal(self, points: Sequence[Point]) -> Gram:

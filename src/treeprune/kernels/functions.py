@@ -5,7 +5,7 @@ root. Each function gives float32, [points, others], where `others` are by defau
 """
 
 from collections.abc import Iterable
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 from treeprune.files.errors import InputError
@@ -53,14 +53,14 @@ def content_kernel(
 
 def global_kernel(points: Points, others: Points | None = None, *, gamma: float = 0.1) -> Gram:
     """Compare sizes, tf-idf scores and tags. Their scales are those of `others`."""
-    if not gamma > 0:
+    if not (isinstance(gamma, Real) and gamma > 0):
         raise InputError(f"gamma must be above 0, not {gamma!r}.")
     rows, columns = _rows_and_columns(points, others)
     return GlobalFeatures(columns, gamma, Scales.of(columns)).gram(rows, normalise=False)
 
 
 def _check_decay(decay: float) -> None:
-    if not 0 < decay <= 1:
+    if not (isinstance(decay, Real) and 0 < float(decay) <= 1):
         raise InputError(f"decay must be above 0 and at most 1, not {decay!r}.")
 
 
@@ -76,11 +76,13 @@ def _checked(points: Points) -> list[Point]:
     for point in points:
         pair: Any = (point, 0) if isinstance(point, Tree) else point
         is_pair = isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], Tree)
-        if not (is_pair and isinstance(pair[1], Integral) and 0 <= int(pair[1]) < len(pair[0])):
+        if not (is_pair and isinstance(pair[1], Integral)):
             raise InputError(
                 f"Point {len(checked)} is neither a Tree nor a Tree with the position of one of "
                 "its nodes. parse_tree reads a tree from brackets."
             )
+        if not 0 <= int(pair[1]) < len(pair[0]):
+            raise InputError(f"Point {len(checked)}: its tree has no node {pair[1]}.")
         checked.append((pair[0], int(pair[1])))
     if not checked:
         raise InputError("A kernel needs at least one point.")

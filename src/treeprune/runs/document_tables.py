@@ -10,7 +10,7 @@ from treeprune.runs.names import short_names
 from treeprune.runs.results import CorpusGroups, measures, single_measures
 from treeprune.runs.table import Measure, Row, Table
 
-_BASELINES = {"first_bytes": "the first 75 bytes", "derived": "the derived labels (a ceiling)"}
+_BASELINES = {"first_bytes": "the first 75 bytes", "derived": "derived headlines (a ceiling)"}
 _ACCURACIES = ("training", "cross_validation", "held_out")
 
 

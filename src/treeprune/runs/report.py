@@ -82,27 +82,34 @@ def write_report(
         advice = why or "Make one with `treeprune train output_dir=FOLDER`."
         raise InputError(f"There is no finished run under {folder}. {' '.join(advice.split())}")
     groups = pool(runs)
-    corpora = by_corpus(groups)
+    # The tables on tokens would only say how well a headline model fits its derived labels.
+    documents = by_corpus(group for group in groups if has_headlines(group))
+    corpora = by_corpus(group for group in groups if not has_headlines(group))
     # The runs that the user named come first, so that a mistake in them is told at once.
     base = None if baseline is None else find_group(baseline, folder, groups)
     pair = [find_group(run, folder, groups) for run in compare or ()]
+    if any(map(has_headlines, [*pair, *([base] if base else [])])):
+        raise InputError(
+            "Paired tests are for sentences. `treeprune score` gives ROUGE's intervals."
+        )
     paired = [comparison_table(*pair)] if pair else []
     tests = score_corpora(corpora, on_error=_warn_unscored)
     paired += [baseline_table(base, tests)] if base else []
     selected = {corpus.name: featured(corpus.groups) for corpus in corpora}
     classes = accuracy_table(selected)
     tables = [
-        *document_tables(corpora),
-        results_table(corpora),
+        *([results_table(corpora)] if corpora else []),
+        *document_tables(corpora + documents),
         *_left_out_tables({path.relative_to(folder): why for path, why in left_out.items()}),
         *paper_tables(corpora),
         *example_tables(selected),
-        classes,
+        *([classes] if corpora else []),
         *([interval_table(tests)] if tests else []),
         *paired,
     ]
     pages = {name: _FORMATS[kind](tables).encode() for kind, name in _FILES.items()}
-    _save(folder / "report", pages | draw_accuracy_classes(classes) | draw_f1_by_rate(tests))
+    plots = draw_accuracy_classes(classes) | draw_f1_by_rate(tests) if corpora else {}
+    _save(folder / "report", pages | plots)
     return _FORMATS[format](paired if compare else tables)
 
 

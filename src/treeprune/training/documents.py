@@ -31,6 +31,8 @@ def load_any(source: Source, *, annotator: int, parser: str) -> Corpus:
     source.summary_index(annotator)
     splits = held_apart(source.articles())
     splits["train"] = splits["train"][: source.most]
+    if source.labels != "extracts" and any(article.extract for article in splits["train"]):
+        log.warning("warning: the rows' extracts are labels only with corpus.labels=extracts.")
     has_trees = splits["test"][0].syntax is not None
     parser = {"auto": "given" if has_trees else "packaged"}.get(parser, parser)
     if parser == "none" or (parser == "given" and not has_trees):

@@ -30,13 +30,17 @@ _SENTENCE_STARTERS = re.compile(
     "Your|But|And|Yet|So|However|Meanwhile|Although|Because|If|When|While|What|Why|How|Who|Where|"
     "In|On|At|As|For|After|Before|Since|Some|Many|Most|Both|Nobody|Everyone|Now|According"
 )
+_HEADING = re.compile(r"#{1,6}\s")
+_LONGEST_TITLE = 150
 _LOOKAHEAD = 4
 
 
 def split_sentences(text: str) -> list[list[Token]]:
     """Return the tokens of `text`, with offsets into it, grouped into sentences.
 
-    A blank line always ends a sentence. A single line break does so only before a list item.
+    A blank line always ends a sentence. A single line break does so only before a list item,
+    or after a title.
+
     """
     tokens = tokenize(text)
     sentences = []
@@ -51,6 +55,7 @@ def split_sentences(text: str) -> list[list[Token]]:
             if (
                 breaks > 1
                 or new_item
+                or (breaks > 0 and _follows_title(text, tokens[index - 1], token, tokens[0]))
                 or (
                     mark is not None
                     and not _is_item_number(text, tokens[first], tokens[index - 1])
@@ -82,6 +87,18 @@ def _starts_item(text: str, token: Token, *, in_list: bool) -> bool:
         return True
     number = _ITEM_NUMBER.match(text, token.start)
     return number is not None and (in_list or _FIRST_NUMBER.fullmatch(number[0]) is not None)
+
+
+def _follows_title(text: str, last: Token, token: Token, first: Token) -> bool:
+    """After a Markdown heading, or a first line that is too short to have been wrapped."""
+    near = max(0, last.end - _LONGEST_TITLE)
+    start = text.rfind("\n", near, last.end) + 1
+    line = text[start : last.end] if start or not near else ""
+    if _HEADING.match(line):
+        return True
+    following = text[token.start : token.start + 2 * _LONGEST_TITLE].partition("\n")[0]
+    is_short = 0 < 1.5 * (len(line) + len(token.text)) < len(following)
+    return start <= first.start and is_short and last.text[-1].isalnum() and token.text[0].isupper()
 
 
 def _is_item_number(text: str, first: Token, last: Token) -> bool:
