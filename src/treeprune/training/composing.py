@@ -130,10 +130,12 @@ class Composer:
             return sorted(keys)
         options = self.hydra.config_loader.get_group_options(section)
         beside: set[str] = set()
+        having: list[str] = []
         for overrides in [[f"{section}={option}"] for option in options] or [[]]:
             node = self.compose(overrides).get(section)
             names = list(node) if isinstance(node, DictConfig) else []
-            if name in names and overrides:
-                raise InputError(f"The chosen {section} has no key {key}. Add {overrides[0]}.")
+            having += overrides if name in names else []
             beside |= {f"{section}.{other!s}" for other in names}
+        if having:
+            raise InputError(f"The chosen {section} has no key {key}. Add {' or '.join(having)}.")
         return sorted(beside or keys)
