@@ -4,7 +4,8 @@ import pytest
 
 from treeprune import InputError, __version__
 from treeprune.evaluation.matching import parse_annotator
-from treeprune.evaluation.scoring import score_as_text, score_files
+from treeprune.evaluation.score_text import score_as_text
+from treeprune.evaluation.scoring import score_files
 
 ROWS = [
     {"id": "x", "text": "a b c d", "summaries": ["a b", "a b c"]},

@@ -4,7 +4,7 @@ import pytest
 from example_documents import documents, write_articles
 
 from treeprune import Compressor, Headliner, InputError
-from treeprune.corpora.articles import Articles, Gum
+from treeprune.corpora.document_sources import Articles, Gum
 from treeprune.evaluation.scoring import score_files
 from treeprune.files.records import read_records
 from treeprune.models.statistical.system import load_system

@@ -74,8 +74,8 @@ def describe(
     ] = None,
 ) -> None:
     """Check a corpus, and print the size and gold compression rate of each split."""
-    from treeprune.corpora.articles import Articles, Documents
     from treeprune.corpora.description import describe_documents, summarise
+    from treeprune.corpora.document_sources import Articles, Documents
     from treeprune.corpora.given_trees import read_given_trees, tree_file
     from treeprune.corpora.pairs import read_pairs
     from treeprune.corpora.sources import CORPORA, Custom

@@ -44,7 +44,8 @@ def score(
 ) -> None:
     """Score any system's compressions, beside the score for copying the input."""
     from treeprune.evaluation.matching import parse_annotator
-    from treeprune.evaluation.scoring import score_as_text, score_files
+    from treeprune.evaluation.score_text import score_as_text
+    from treeprune.evaluation.scoring import score_files
 
     if format not in _FORMATS:
         raise unknown_name("format", format, _FORMATS)

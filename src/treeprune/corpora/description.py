@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from treeprune.corpora.articles import Documents
+from treeprune.corpora.document_sources import Documents
 from treeprune.corpora.pairs import Pairs
 
 

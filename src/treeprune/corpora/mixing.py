@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from treeprune.corpora.articles import Articles, letters
+from treeprune.corpora.articles import letters
 from treeprune.corpora.corpus import Corpus, Example
+from treeprune.corpora.document_sources import Articles
 from treeprune.corpora.sources import CORPORA, Custom, Source
 from treeprune.trees.opening import LONGEST_OPENING
 

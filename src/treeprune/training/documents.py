@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-from treeprune.corpora.articles import Article, Documents, letters
+from treeprune.corpora.articles import Article, letters
 from treeprune.corpora.corpus import Corpus, Example
+from treeprune.corpora.document_sources import Documents
 from treeprune.corpora.loading import load_corpus
 from treeprune.corpora.sources import Source
 from treeprune.evaluation.derived_labels import derived_extract, derived_headline

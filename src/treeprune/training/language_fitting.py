@@ -4,8 +4,9 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from treeprune.corpora.articles import Article, Documents, letters
+from treeprune.corpora.articles import Article, letters
 from treeprune.corpora.corpus import Corpus
+from treeprune.corpora.document_sources import Documents
 from treeprune.corpora.mixing import named_source
 from treeprune.corpora.sources import Source
 from treeprune.corpora.wording import words_of

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from statistics import fmean
 
-from treeprune.corpora.articles import Documents
 from treeprune.corpora.corpus import Corpus, Example
+from treeprune.corpora.document_sources import Documents
 from treeprune.corpora.mixing import mix, named_source
 from treeprune.evaluation.baselines import trivial_baselines
 from treeprune.files.errors import unknown_name
