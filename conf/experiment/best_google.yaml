@@ -1,5 +1,5 @@
 # @package _global_
-# The best on Google. It first trains google_large and google_rest, unless runs/ holds them.
+# The best on Google. It first trains google_rest, unless runs/ holds it.
 defaults:
   - override /corpus: google
   - override /model: pretrained

@@ -1,5 +1,5 @@
 # @package _global_
-# One pass over the half of Google's large training set that google_large leaves out.
+# One pass over the half of Google's large training set that the packaged compressor has not seen.
 defaults:
   - override /corpus: google
   - override /model: pretrained
@@ -10,7 +10,7 @@ corpus:
   rest: true
 model:
   rate_share: 0.33
-start_from: runs/google_large
+start_from: packaged
 epoch_size: 12500
 select_by: last
 optimizer:
