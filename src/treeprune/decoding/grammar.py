@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from treeprune.decoding.reports import Report, report_rules
-from treeprune.decoding.rules import Priority, Rule
+from treeprune.decoding.rules import REACH, Priority, Rule
 from treeprune.decoding.syntax import CLAUSES, VERBS, Syntax
 
 _ARTICLES = ("a", "an", "the")
@@ -36,9 +36,9 @@ def function_word_rules(syntax: Syntax) -> Iterator[Rule]:
         if word in _ARTICLES or tag == "PRP$":
             yield from _a_or_an(syntax, position, after)
             after = [n for n in syntax.head_words(phrase) if n > position] or after
-            after = after or syntax.words(range(position + 1, len(syntax)))[:1]
+            after = after or syntax.words(range(position + 1, len(syntax))[:REACH])[:1]
         # A preposition that ends its phrase, as in "paid for", belongs with the word before.
-        needs = after or syntax.words(range(position))[-1:]
+        needs = after or syntax.words(range(position)[-REACH:])[-1:]
         yield Rule(Priority.NOTHING_STRANDED, [position], needs)
         if tag == "CC":
             next_conjunct = takewhile(lambda later: syntax.tags[later] != "CC", after)

@@ -6,11 +6,8 @@ from itertools import accumulate, pairwise
 
 from treeprune.decoding.document import Document
 from treeprune.decoding.lattice import SPACED, Lattice, action_for, build_lattice
-from treeprune.decoding.rules import Priority, Rule
+from treeprune.decoding.rules import REACH, Priority, Rule
 from treeprune.decoding.units import Unit, breaks_paragraph
-
-LONGEST = 1500
-"""Units. A table grows with the square of this; past it, only negations hold across a cut."""
 
 
 @dataclass
@@ -38,7 +35,10 @@ class Passage:
 def split_passages(
     document: Document, units: Sequence[Unit], rules: Sequence[Rule]
 ) -> list[Passage]:
-    """Cut between sentences, unless a quotation or a bracket joins them."""
+    """Cut between sentences, unless a quotation or a bracket joins them.
+
+    Too long a passage is cut wherever no negation holds across.
+    """
     sentence_starts = {tokens.start for _, tokens in document.sentences()}
     crossed = _crossed(rules, len(units))
     negated = _crossed([rule for rule in rules if rule.priority is Priority.NEGATION], len(units))
@@ -46,7 +46,7 @@ def split_passages(
     for n in range(1, len(units)):
         starts_run = action_for(units[n].role, units[n - 1].role) == SPACED
         is_free = units[n].tokens.start in sentence_starts and not crossed[n]
-        if starts_run and (is_free or (n - cuts[-1] >= LONGEST and not negated[n])):
+        if starts_run and (is_free or (n - cuts[-1] >= REACH and not negated[n])):
             cuts.append(n)
 
     passages, paragraph_break = [], ""

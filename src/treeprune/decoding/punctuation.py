@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from treeprune.decoding.rules import Priority, Rule
+from treeprune.decoding.rules import REACH, Priority, Rule
 from treeprune.decoding.syntax import FINITE, Syntax
 
 _SEPARATORS = (",", ";", ":", "-", "--", "---")
@@ -31,14 +31,14 @@ def _separator_rules(syntax: Syntax, position: int) -> Iterator[Rule]:
     yield Rule(Priority.FLUENCY, before, [position], also_given=after)
     # A comma before a verb closes an aside, and must not be left to part it from its subject.
     if after and syntax.tags[after[0]] in FINITE and not syntax.is_coordination(phrase):
-        earlier = [n for n in range(position) if syntax.forms[n] == syntax.forms[position]]
+        earlier = [n for n in range(position)[-REACH:] if syntax.forms[n] == syntax.forms[position]]
         yield Rule(Priority.NOTHING_STRANDED, [position], earlier[-1:])
 
 
 def _stretch(syntax: Syntax, positions: range, ends: tuple[str, ...]) -> list[int]:
     """The nearest words in one direction, up to a separator or the edge of a bracket."""
     words: list[int] = []
-    for position in positions:
+    for position in positions[:REACH]:
         if syntax.is_word[position]:
             words.append(position)
         elif words and syntax.forms[position] in (*_SEPARATORS, *ends):
@@ -56,6 +56,6 @@ def _stop_rules(syntax: Syntax, position: int, words: list[int]) -> Iterator[Rul
     yield Rule(
         Priority.HEADS, [word for word in words if word > max(short, default=-1)], [position]
     )
-    for abbreviation in short:
-        later = [word for word in words if word > abbreviation]
+    for abbreviation in (word for word in short if position - word <= REACH):
+        later = syntax.words(range(abbreviation + 1, position))
         yield Rule(Priority.NOTHING_STRANDED, [abbreviation], later, also_given=[position])

@@ -5,6 +5,9 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+REACH = 1500
+"""How far a rule looks. A passage is cut at so many units, as its table grows with the square."""
+
 
 class Priority(IntEnum):
     """In a conflict the lower number wins. 1 is the limit and 2 the phrases to keep."""

@@ -1,11 +1,14 @@
 """Units are what is kept or dropped: a whole word, or a mark of punctuation around it."""
 
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
 from treeprune.trees.tokens import Token
 
+DEEPEST = 100
+"""Only so many nested pairs of a kind match, since each has rules for all that it encloses."""
 _OPENERS = {")": "(", "]": "[", "}": "{", "”": "“", "’": "‘", "»": "«", "''": "``", '"': '"'}
 _OPENERS |= {"'": "'"}
 _ALSO_OPENS = {'"': "“", "”": '"', "'": "`", "’": "'"}
@@ -38,7 +41,7 @@ def breaks_paragraph(space: str) -> bool:
 def matched_pairs(text: str, tokens: Sequence[Token]) -> list[tuple[int, int]]:
     """The positions of brackets and quotes that match, within a paragraph."""
     pairs = []
-    waiting: dict[str, list[int]] = {}
+    waiting = defaultdict[str, deque[int]](lambda: deque(maxlen=DEEPEST))
     for position, token in enumerate(tokens):
         if position and breaks_paragraph(text[tokens[position - 1].end : token.start]):
             waiting.clear()
@@ -50,7 +53,7 @@ def matched_pairs(text: str, tokens: Sequence[Token]) -> list[tuple[int, int]]:
         if openers and not leans_right:
             pairs.append((openers.pop(), position))
         elif leans_right or mark in _ALWAYS_OPEN or (mark == '"' and not before.strip()):
-            waiting.setdefault(mark, []).append(position)
+            waiting[mark].append(position)
     return pairs
 
 
