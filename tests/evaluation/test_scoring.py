@@ -208,6 +208,11 @@ def test_rouge_is_recall_on_stems_of_the_first_bytes(score):
     assert score(outputs, rows=[ARTICLE], max_bytes=0).metrics["rouge_1"] == 100
 
 
+def test_references_that_are_headlines_point_to_rouge(score):
+    with pytest.raises(InputError, match="pass --metrics rouge"):
+        score("dogs bark", rows=[{"text": "Dogs bark loudly.", "headline": "Dogs bark"}])
+
+
 def test_rouge_takes_several_references(score):
     result = score("dogs bark", rows=[ARTICLE], metrics=["rouge-1"], annotator="all")
     assert result.metrics == {"rouge_1": (25 + 100) / 2}

@@ -53,19 +53,23 @@ class Row:
 
 
 def read_rows(
-    path: Path, *, text_field: str | None = None, summary_field: str | None = None
+    path: Path,
+    *,
+    text_field: str | None = None,
+    summary_field: str | None = None,
+    advice: str = _ADVICE,
 ) -> list[Row]:
     """Read and check a corpus file. A row without an id gets its number, from 1."""
     texts = [text_field] if text_field else _TEXT_FIELDS
     summaries = [summary_field] if summary_field else _SUMMARY_FIELDS
     if unpacked_name(path).suffix.lower() in TABLE_SUFFIXES:
         unnamed = () if text_field or summary_field else ("text", "compression")
-        table = read_table(path, wanted=texts, advice=_ADVICE, unnamed=unnamed)
+        table = read_table(path, wanted=texts, advice=advice, unnamed=unnamed)
         records: Iterable[Record] = (_with_lists(record, summaries) for record in table)
     else:
         records = read_records(path)
     numbered = enumerate(records, start=1)
-    return _checked((_row(record, n, texts, summaries) for n, record in numbered), path)
+    return _checked((_row(record, n, texts, summaries, advice) for n, record in numbered), path)
 
 
 def read_article_rows(path: Path) -> list[Row]:
@@ -164,7 +168,7 @@ def _row(
     number: int,
     texts: Sequence[str],
     summaries: Sequence[str],
-    advice: str = _ADVICE,
+    advice: str,
 ) -> Row:
     text_key, text = _required(record, texts, advice)
     key, short = _required(record, summaries, advice)

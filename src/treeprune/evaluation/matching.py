@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,6 +19,7 @@ _CLSPOKEN_ID = re.compile(r"bn962\d\.rpi(_segs)?\.txt\.")
 _STARTS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
 _TABLE_SUFFIXES = {".csv", ".tsv"}
+_ADVICE = 'Call the fields "text" and "summaries". For headlines, pass --metrics rouge.'
 
 Annotator = int | Literal["all"]
 
@@ -57,7 +59,7 @@ def read_references(
     if annotator != "all" and annotator < 1:
         raise InputError(f"There is no annotator {annotator}. Annotators count from 1.")
     references = []
-    read = read_article_rows if of_documents else read_rows
+    read = read_article_rows if of_documents else partial(read_rows, advice=_ADVICE)
     for row in read(path):
         text, *others = _summaries(row, annotator)
         references.append(Reference(row.id, row.text, text, tuple(others)))
