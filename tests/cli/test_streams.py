@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -49,7 +50,9 @@ def test_an_early_end_is_quiet_and_leaves_no_half_file(tmp_path, ending):
     arguments = [*COMMAND, "data", "mine", "first.jsonl", "/dev/stdin"]
     arguments += ["--output", "out.jsonl"] * (ending == "interrupt")
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(arguments, cwd=tmp_path, text=True, **pipes) as process:
+    # A shell's background jobs ignore Ctrl-C, and so would this child of theirs.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(arguments, cwd=tmp_path, text=True, preexec_fn=heed, **pipes) as process:
         if ending == "interrupt":
             while not list(tmp_path.glob(".out*")) and process.poll() is None:
                 pass
