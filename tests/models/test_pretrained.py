@@ -11,7 +11,7 @@ from torch.testing import assert_close
 from treeprune import InputError
 from treeprune.models.neural.scorer import Hint
 from treeprune.models.pretrained.base import pin
-from treeprune.models.pretrained.network import Design, PretrainedNetwork
+from treeprune.models.pretrained.network import CALL_SUBWORDS, Design, PretrainedNetwork
 from treeprune.models.pretrained.subwords import windows
 from treeprune.models.pretrained.tuning import prepare_tuning
 from treeprune.models.storage import load_model, save_model
@@ -68,6 +68,14 @@ def test_a_long_sentence_is_read_to_its_end(tiny_encoder):
     long = scores(network, flat_tree(words))
     assert len(long) == 600
     assert_close(long[-10:], scores(network, flat_tree(words[-62:]))[-10:])
+
+
+def test_the_windows_of_a_very_long_sentence_are_read_a_few_at_a_time(tiny_encoder):
+    network, sizes = network_on(tiny_encoder), []
+    network.encoder.register_forward_hook(lambda _, __, out: sizes.append(out[0][..., 0].numel()))
+    long = scores(network, flat_tree(["the", "cat", "sat"] * 2000))
+    assert max(sizes) <= CALL_SUBWORDS < sum(sizes)
+    assert_close(long[-10:], scores(network, flat_tree(["the", "cat", "sat"] * 200))[-10:])
 
 
 def test_every_word_gets_a_score(tiny_encoder):

@@ -22,6 +22,8 @@ from treeprune.trees.tree import Tree
 RATE_KNOTS = 11
 BATCH_WORDS = 400
 """Small enough for a batch's activations to stay in the processor's cache."""
+CALL_SUBWORDS = 2048
+"""A very long sentence has hundreds of windows, whose attention would take gigabytes at once."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,10 @@ class PretrainedNetwork(Scorer):
     def forward(self, batch: SubwordBatch) -> Tensor:
         hints = batch.annotators @ self.annotator_vectors + batch.rates @ self.rate_vectors
         inputs = self.encoder.get_input_embeddings()(batch.ids) + hints[:, None]
-        states = self.encoder(inputs_embeds=inputs, attention_mask=batch.mask).last_hidden_state
+        step = len(inputs) if self.training else max(1, CALL_SUBWORDS // inputs.shape[1])
+        calls = zip(inputs.split(step), batch.mask.split(step), strict=True)
+        outputs = (self.encoder(inputs_embeds=part, attention_mask=mask) for part, mask in calls)
+        states = torch.cat([output.last_hidden_state for output in outputs])
         states = states[batch.places[0], batch.places[1]]
         logits: Tensor = self.head(states)[None]
         return logits + self.tree(batch.forest, states) if self.tree else logits
