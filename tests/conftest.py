@@ -16,6 +16,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest tests go first, so that no worker is left alone with them at the end."""
+    items.sort(key=lambda item: item.path.name != "test_scale.py")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def isolated_environment(tmp_path_factory):
     """Keep the tests away from the developer's corpora, cache and W&B account."""
