@@ -18,13 +18,13 @@ from statistics import fmean
 
 from treeprune import Compressor, Headliner, Tree
 from treeprune.corpora.alignment import align
-from treeprune.decoding.syntax import CLAUSES, FINITE, Syntax
+from treeprune.decoding.rules.syntax import CLAUSES, FINITE, Syntax
 from treeprune.evaluation.rouge import ROUGE_NAMES, first_bytes, mean_rouge
 from treeprune.evaluation.significance import estimate_means
 from treeprune.parsing.storage import load_parser
 from treeprune.runs.folder import read_run, seed_folder
-from treeprune.trees.sentences import split_sentences
-from treeprune.trees.tokens import plain_forms, tokenize
+from treeprune.text.sentences import split_sentences
+from treeprune.text.tokens import plain_forms, tokenize
 
 
 def rows_of(path: Path) -> list[dict]:

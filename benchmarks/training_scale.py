@@ -18,7 +18,7 @@ from pathlib import Path
 from treeprune.corpora.loading import load_corpus
 from treeprune.corpora.sources import CLWritten
 from treeprune.training.command import run_command
-from treeprune.training.learner import Learner
+from treeprune.training.lightning.module import Learner
 from treeprune.trees.brackets import format_tree
 
 HELD_OUT = 50

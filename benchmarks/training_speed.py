@@ -18,11 +18,11 @@ from pytorch_lightning import Callback
 from torch.testing import assert_close
 from tree_lstm_baselines import ByLevel, ByNode, ByPath, first_seed
 
-from treeprune.training.checkpoint import Checkpoint
-from treeprune.training.composing import Composer
-from treeprune.training.data import labelled_batch
-from treeprune.training.fitting import fit, make_learner
-from treeprune.training.processes import check_hardware, uses_gpu
+from treeprune.training.config.composing import Composer
+from treeprune.training.lightning.checkpoint import Checkpoint
+from treeprune.training.lightning.data import labelled_batch
+from treeprune.training.lightning.fitting import fit, make_learner
+from treeprune.training.lightning.processes import check_hardware, uses_gpu
 from treeprune.training.run import make_embedding, read_corpus
 
 SETTINGS = ["corpus=clwritten", "memory_size=250", "seeds=10", "patience=null"]

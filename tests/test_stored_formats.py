@@ -8,12 +8,12 @@ import pytest
 
 from treeprune import InputError
 from treeprune.compression.loading import load_scorer
-from treeprune.models.neural.scorer import Hint
+from treeprune.models.scorer import Hint
 from treeprune.models.storage import load_model, locate_model, read_opening
 from treeprune.parsing.discourse import load_discourse_parser
 from treeprune.parsing.storage import load_parser
+from treeprune.reports.report import write_report
 from treeprune.runs.folder import read_run
-from treeprune.runs.report import write_report
 from treeprune.training.command import run_command
 from treeprune.trees.brackets import format_tree, parse_tree, read_trees
 

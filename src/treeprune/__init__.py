@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from treeprune.files.errors import InputError, TreepruneError
+from treeprune.errors import InputError, TreepruneError
 from treeprune.trees.brackets import parse_tree
 from treeprune.trees.tree import Tree
 

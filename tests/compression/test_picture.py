@@ -17,8 +17,8 @@ from treeprune.compression.picture import fragment, page
 from treeprune.compression.result import compress_document
 from treeprune.decoding.document import Document
 from treeprune.decoding.options import Options
+from treeprune.text.tokens import Token
 from treeprune.trees.brackets import parse_tree
-from treeprune.trees.tokens import Token
 
 BROWSER = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), ""

@@ -7,7 +7,7 @@ import pytest
 
 from treeprune import InputError
 from treeprune.corpora.downloads import PublicFile, public_file
-from treeprune.corpora.sources import CORPORA
+from treeprune.registry import CORPORA
 
 CONTENT = b'{"text": "Rain fell .", "summaries": ["Rain ."]}\n'
 

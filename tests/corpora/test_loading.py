@@ -7,9 +7,10 @@ import yaml
 
 from treeprune import InputError
 from treeprune.corpora.loading import load_corpus
-from treeprune.corpora.sources import CORPORA, ClarkeLapata, CLSpoken, CLWritten, Custom, Demo
+from treeprune.corpora.sources import ClarkeLapata, CLSpoken, CLWritten, Custom, Demo
 from treeprune.files.locations import packaged
 from treeprune.files.writing import write_jsonl, write_text
+from treeprune.registry import CORPORA
 
 SPLITS = ["train", "validation", "test"]
 

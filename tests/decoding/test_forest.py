@@ -11,15 +11,16 @@ from random_trees import small_trees
 
 from treeprune import parse_tree
 from treeprune.decoding.headlines import best_headline
-from treeprune.decoding.systems import SystemScorer, headline_options
-from treeprune.models.neural.scorer import Hint
+from treeprune.decoding.systems import SystemScorer, headline_candidates
+from treeprune.models.scorer import Hint
 from treeprune.models.statistical.language import LanguageModel
 from treeprune.models.statistical.ngrams import kneser_ney
 from treeprune.models.statistical.noisy_channel import NoisyChannel, count_expansions
 from treeprune.models.statistical.scores import NodeScores, choices
 from treeprune.models.statistical.system import Search, System
-from treeprune.trees.discourse import ParsedArticle, graft
-from treeprune.trees.tokens import tokenize
+from treeprune.text.opening import ParsedArticle
+from treeprune.text.tokens import tokenize
+from treeprune.trees.discourse import graft
 
 WORDS = ["A", "Bb", "Cccc", "Éé"]
 TEXT = [["a", "bb", "a"], ["bb", "cccc"], ["cccc", "a", "bb", "bb"]]
@@ -76,7 +77,7 @@ def test_without_a_beam_the_search_finds_the_best_pruning_that_fits(channel, one
         words = list(compress(article.tree.words(), keep))
         if 0 < len(" ".join(words).encode()) <= limit:
             totals[keep] = channel_score(keep) + 0.7 * fluency(words) + 0.8 * len(words)
-    options = headline_options(System("", None, LANGUAGE, EXACT), article, scores, limit)
+    options = headline_candidates(System("", None, LANGUAGE, EXACT), article, scores, limit)
     found = best_headline(each.best(EXACT) for each in options)
     assert found.text.split() == list(compress(article.tree.words(), found.keep))
     assert found.score == pytest.approx(totals[found.keep]) == pytest.approx(max(totals.values()))
@@ -118,7 +119,7 @@ def test_the_rules_hold_inside_a_narrow_beam(limit):
         ParsedArticle(text, [tokenize(text)], tree),
         NodeScores.independent(tree, staying),
     )
-    (options,) = headline_options(System("", None, LANGUAGE, search), article, scores, limit)
+    (options,) = headline_candidates(System("", None, LANGUAGE, search), article, scores, limit)
     found = options.best(search).text
     assert 0 < len(found) <= limit
     assert "not" in found.lower() or "fail" not in found.lower()

@@ -1,11 +1,11 @@
 import pytest
 
-from treeprune.decoding.constraints import document_rules
 from treeprune.decoding.document import Document
-from treeprune.decoding.overruling import GAP
+from treeprune.decoding.rules.constraints import document_rules
+from treeprune.decoding.rules.overruling import GAP
 from treeprune.decoding.units import matched_pairs, split_units
+from treeprune.text.tokens import tokenize
 from treeprune.trees.brackets import parse_tree
-from treeprune.trees.tokens import tokenize
 from treeprune.trees.tree import join_trees
 
 

@@ -1,4 +1,4 @@
-from treeprune.decoding.ranking import keep_best
+from treeprune.decoding.search.ranking import keep_best
 
 
 def test_keeps_exactly_the_best_and_the_earlier_of_equals():

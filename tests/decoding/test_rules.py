@@ -6,8 +6,8 @@ from treeprune import InputError
 from treeprune.compression.result import compress_document
 from treeprune.decoding.document import Document
 from treeprune.decoding.options import Options
+from treeprune.text.tokens import tokenize
 from treeprune.trees.brackets import parse_trees
-from treeprune.trees.tokens import tokenize
 
 
 def prune(example, wanted, *, others=0.3, **options):

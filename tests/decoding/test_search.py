@@ -7,18 +7,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from treeprune.decoding.constraints import document_rules
 from treeprune.decoding.document import Document
-from treeprune.decoding.goals import ByteLimit, Threshold, WordLimit
 from treeprune.decoding.options import Options
-from treeprune.decoding.overruling import GAP
-from treeprune.decoding.pruner import NoRoomError, Pruner
 from treeprune.decoding.rendering import render
-from treeprune.decoding.rules import Priority
-from treeprune.decoding.sharing import share_out
+from treeprune.decoding.rules.constraints import document_rules
+from treeprune.decoding.rules.overruling import GAP
+from treeprune.decoding.rules.rule import Priority
+from treeprune.decoding.search.goals import ByteLimit, Threshold, WordLimit
+from treeprune.decoding.search.pruner import NoRoomError, Pruner
+from treeprune.decoding.search.sharing import share_out
 from treeprune.decoding.units import matched_pairs
+from treeprune.text.tokens import Token
 from treeprune.trees.brackets import parse_tree
-from treeprune.trees.tokens import Token
 
 LEAVES = st.sampled_from(
     [

@@ -9,11 +9,11 @@ from tiny_encoder import write_encoder
 from torch.testing import assert_close
 
 from treeprune import InputError
-from treeprune.models.neural.scorer import Hint
 from treeprune.models.pretrained.base import pin
 from treeprune.models.pretrained.network import CALL_SUBWORDS, Design, PretrainedNetwork
 from treeprune.models.pretrained.subwords import windows
 from treeprune.models.pretrained.tuning import prepare_tuning
+from treeprune.models.scorer import Hint
 from treeprune.models.storage import load_model, save_model
 from treeprune.trees.brackets import parse_tree
 from treeprune.trees.tree import flat_tree

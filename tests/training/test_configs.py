@@ -8,7 +8,7 @@ import torch
 from treeprune import InputError
 from treeprune.files.locations import packaged
 from treeprune.runs.folder import read_run
-from treeprune.training.composing import Composer
+from treeprune.training.config.composing import Composer
 
 OPTIONS = sorted(f"{path.parent.name}={path.stem}" for path in packaged("conf").glob("*/*.yaml"))
 # The parsers and several processes have tests of their own.

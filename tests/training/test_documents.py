@@ -8,8 +8,8 @@ from treeprune.corpora.document_sources import Articles, Gum
 from treeprune.evaluation.scoring import score_files
 from treeprune.files.records import read_records
 from treeprune.models.statistical.system import load_system
+from treeprune.reports.report import run_overview, write_report
 from treeprune.runs.folder import read_run
-from treeprune.runs.report import run_overview, write_report
 from treeprune.training.documents import load_any
 from treeprune.trees.discourse import ungraft
 

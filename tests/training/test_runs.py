@@ -13,10 +13,10 @@ from treeprune.evaluation.predictions import compare
 from treeprune.files.locations import packaged
 from treeprune.models.neural.encoders import ENCODERS, LSTM
 from treeprune.models.storage import load_model
+from treeprune.reports.report import write_report
 from treeprune.runs.folder import read_run
-from treeprune.runs.report import write_report
 from treeprune.training.command import run_command
-from treeprune.training.curves import Curve
+from treeprune.training.lightning.curves import Curve
 from treeprune.trees.brackets import read_trees
 
 EAGER = ["optimizer.learning_rate=0.05", "trainer.max_epochs=12"]

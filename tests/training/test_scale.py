@@ -12,8 +12,8 @@ import torch
 from safetensors.torch import load_file
 from torch.testing import assert_close
 
+from treeprune.reports.report import write_report
 from treeprune.runs.folder import read_run
-from treeprune.runs.report import write_report
 
 COMMAND = [sys.executable, "-m", "treeprune", "train"]
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")

@@ -12,10 +12,10 @@ from treeprune.corpora.loading import load_corpus
 from treeprune.corpora.sources import Demo
 from treeprune.models.storage import load_model
 from treeprune.runs.folder import read_run
-from treeprune.training.checkpoint import Checkpoint
 from treeprune.training.command import run_command
-from treeprune.training.composing import Composer
-from treeprune.training.data import Batches
+from treeprune.training.config.composing import Composer
+from treeprune.training.lightning.checkpoint import Checkpoint
+from treeprune.training.lightning.data import Batches
 from treeprune.training.run import read_corpus
 
 FROZEN = ["optimizer.learning_rate=1e-12", "trainer.max_epochs=1"]

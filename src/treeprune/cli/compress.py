@@ -38,7 +38,7 @@ def compress(
         keep=tuple(keep or ()),
         constraints=not no_constraints,
     )
-    records = streams.read_records(files, text, lines=lines, field=field, output=output)
+    records = streams.read_texts(files, text, lines=lines, field=field, output=output)
 
     from treeprune.compression.compressor import Compressor
     from treeprune.compression.outputs import FORMATS, answer

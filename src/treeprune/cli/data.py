@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from treeprune.cli import streams
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
+from treeprune.registry import CORPORA
 
 _TRAINING_KEY = re.compile(r"corpus\.(skip_unaligned|summary_path|\w+_field)(=true)?")
 
@@ -25,8 +26,6 @@ def _data(context: typer.Context) -> None:
 @app.command("list")
 def list_corpora() -> None:
     """List the corpora, and whether their files are here."""
-    from treeprune.corpora.sources import CORPORA
-
     rows = [(name, CORPORA[name].availability(), CORPORA[name].about) for name in CORPORA]
     for name, status, about in [("corpus", "files", "about"), *rows]:
         typer.echo(f"{name:<15}{status:<16}{about}")
@@ -39,8 +38,6 @@ def download(
     ] = None,
 ) -> None:
     """Download public corpora that are not here yet, and print where their files are."""
-    from treeprune.corpora.sources import CORPORA
-
     public = [name for name in CORPORA if CORPORA[name].public_files]
     for name in names or []:
         if not CORPORA[name].public_files:
@@ -78,7 +75,7 @@ def describe(
     from treeprune.corpora.document_sources import Articles, Documents
     from treeprune.corpora.given_trees import read_given_trees, tree_file
     from treeprune.corpora.pairs import read_pairs
-    from treeprune.corpora.sources import CORPORA, Custom
+    from treeprune.corpora.sources import Custom
 
     if corpus in ("custom", "articles"):
         call = "treeprune data describe FILE_OR_FOLDER" + " --documents" * (corpus == "articles")

@@ -6,7 +6,7 @@ from typer import Option
 
 from treeprune.cli import streams
 from treeprune.decoding.options import EMPTY, Options
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 
 
 def headline(
@@ -23,7 +23,7 @@ def headline(
 ) -> None:
     """Prune each document to a headline."""
     Options(max_bytes=max_bytes)
-    records = streams.read_records(files, text, lines=lines, field=field, output=output)
+    records = streams.read_texts(files, text, lines=lines, field=field, output=output)
     # Among many, an empty document gets a warning and a blank line.
     first = list(islice(records, 2))
     if len(first) < 2 and not any(record.text.strip() for record in first):

@@ -11,7 +11,7 @@ def parse(
     device: streams.Device = "auto",
 ) -> None:
     """Print one bracketed tree for each sentence; with --lines, for each line or row."""
-    records = streams.read_records(files, text, lines=lines, field=field, output=output)
+    records = streams.read_texts(files, text, lines=lines, field=field, output=output)
 
     from treeprune.compression.outputs import placed, tree_lines
     from treeprune.compression.reading import parse_texts

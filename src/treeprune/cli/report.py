@@ -21,7 +21,7 @@ def report(
     ] = None,
 ) -> None:
     """Make tables and plots from every run under DIR, and save them in DIR/report."""
-    from treeprune.runs.report import write_report
+    from treeprune.reports.report import write_report
 
     page = write_report(
         folder.expanduser(),

@@ -14,7 +14,7 @@ def reproduce(
     seeds of each binary winner and of the sequence baselines: under an hour on two cores.
     Started again, it goes on where it stopped. The default folder is runs/reproduce.
     """
-    from treeprune.runs.report import write_report
-    from treeprune.training import protocol
+    from treeprune.reports.report import write_report
+    from treeprune.training.sweeps import protocol
 
     typer.echo(write_report(protocol.reproduce(overrides or [])))

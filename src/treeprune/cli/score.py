@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from treeprune.files.errors import unknown_name
+from treeprune.errors import unknown_name
 
 _FORMATS = ("text", "json")
 

@@ -13,7 +13,7 @@ from typing import Annotated
 
 import typer
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.files.inputs import InputRecord, files_in, read_inputs
 from treeprune.files.tables import TABLE_SUFFIXES
 from treeprune.files.writing import replacing
@@ -44,7 +44,7 @@ Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1 …")]
 Output = Annotated[Path | None, typer.Option(help="Write here, not to standard output.")]
 
 
-def read_records(
+def read_texts(
     files: list[Path] | None, text: str | None, *, lines: bool, field: str, output: Path | None
 ) -> Iterator[InputRecord]:
     """Check the call and open the input at once, so that no mistake waits for a model to load."""

@@ -9,10 +9,10 @@ def train(context: typer.Context) -> None:
     if outcome.parser_scores:
         typer.echo(outcome.parser_scores.read_text(encoding="utf-8"), nl=False)
     if outcome.folders:
-        from treeprune.runs.report import run_overview
+        from treeprune.reports.report import run_overview
 
         typer.echo(run_overview(outcome.folders))
     if outcome.failures:
-        from treeprune.training.jobs import raise_failures
+        from treeprune.training.sweeps.jobs import raise_failures
 
         raise_failures(outcome.failures)

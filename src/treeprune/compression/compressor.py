@@ -11,9 +11,9 @@ from treeprune.compression.reading import ParsedText, parse_batch, text_batches
 from treeprune.compression.result import Compression, compress_document
 from treeprune.decoding.document import Document
 from treeprune.decoding.options import Options
+from treeprune.errors import InputError
 from treeprune.files.devices import find_device
-from treeprune.files.errors import InputError
-from treeprune.models.neural.scorer import Hint, Scorer
+from treeprune.models.scorer import Hint, Scorer
 from treeprune.models.storage import locate_model
 from treeprune.parsing.parser import Parser
 from treeprune.parsing.storage import load_parser

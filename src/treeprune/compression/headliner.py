@@ -11,18 +11,18 @@ from treeprune.compression.result import Compression, result_of
 from treeprune.decoding.document import Document
 from treeprune.decoding.headlines import Headline, write_headlines
 from treeprune.decoding.options import EMPTY, Options
-from treeprune.decoding.pruner import Pruning
+from treeprune.decoding.search.pruner import Pruning
+from treeprune.errors import InputError
 from treeprune.evaluation.rouge import HEADLINE_BYTES
 from treeprune.files.devices import find_device
-from treeprune.files.errors import InputError
-from treeprune.models.neural.scorer import Hint, Scorer
+from treeprune.models.scorer import Hint, Scorer
 from treeprune.models.storage import locate_model, read_opening
 from treeprune.parsing.discourse import load_discourse_parser
 from treeprune.parsing.parser import Parser
 from treeprune.parsing.storage import load_parser
-from treeprune.trees.discourse import ParsedArticle, graft, ungraft
-from treeprune.trees.opening import opening_sentences, starts_paragraph
-from treeprune.trees.tokens import plain_forms
+from treeprune.text.opening import ParsedArticle, opening_sentences, starts_paragraph
+from treeprune.text.tokens import plain_forms
+from treeprune.trees.discourse import graft, ungraft
 
 FIRST_SENTENCE = 8
 """The opening of a model that learnt from sentences: enough words to get past a dateline."""

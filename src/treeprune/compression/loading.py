@@ -4,7 +4,7 @@ from pathlib import Path
 
 from treeprune.files.records import read_json
 from treeprune.files.weights import reading_model
-from treeprune.models.neural.scorer import Scorer
+from treeprune.models.scorer import Scorer
 from treeprune.models.storage import load_model
 
 

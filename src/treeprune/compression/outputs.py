@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from treeprune.compression.reading import ParsedText
 from treeprune.compression.result import Compression
-from treeprune.files.errors import InputError, UnanswerableError
+from treeprune.errors import InputError, UnanswerableError
 from treeprune.files.inputs import InputRecord
 from treeprune.trees.brackets import format_tree
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from treeprune.errors import UnanswerableError
 from treeprune.files import limits
-from treeprune.files.errors import UnanswerableError
 from treeprune.parsing.parser import Parser
-from treeprune.trees.sentences import split_sentences
-from treeprune.trees.tokens import Token, plain_forms, tokenize
+from treeprune.text.sentences import split_sentences
+from treeprune.text.tokens import Token, plain_forms, tokenize
 from treeprune.trees.tree import Tree
 
 BATCH_TEXTS = 512

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from treeprune.decoding.document import Document
 from treeprune.decoding.options import Options
-from treeprune.decoding.pruner import NoRoomError, Pruner, Pruning
+from treeprune.decoding.search.pruner import NoRoomError, Pruner, Pruning
 
 
 @dataclass(frozen=True, slots=True)

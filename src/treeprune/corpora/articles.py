@@ -8,11 +8,11 @@ from itertools import accumulate, chain
 from pathlib import Path
 
 from treeprune.corpora.rows import Row, read_article_rows
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
+from treeprune.text.sentences import split_sentences
+from treeprune.text.tokens import Token
 from treeprune.trees.discourse import merge_units, with_units
 from treeprune.trees.discourse_files import read_discourse
-from treeprune.trees.sentences import split_sentences
-from treeprune.trees.tokens import Token
 from treeprune.trees.tree import Tree
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import compress
 
-from treeprune.trees.discourse import ParsedArticle
+from treeprune.text.opening import ParsedArticle
 from treeprune.trees.tree import Tree
 
 

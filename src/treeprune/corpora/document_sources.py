@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Literal
 from treeprune.corpora import splits
 from treeprune.corpora.articles import Article, article_of, letters, without_title
 from treeprune.corpora.rows import bare_name, read_article_rows
-from treeprune.corpora.sources import CORPORA, Source
-from treeprune.files.errors import InputError
+from treeprune.corpora.sources import Source
+from treeprune.errors import InputError
 from treeprune.files.locations import data_folder
 from treeprune.files.text import read_lines
+from treeprune.registry import register
+from treeprune.text.opening import LONGEST_OPENING
+from treeprune.text.tokens import Token
 from treeprune.trees.discourse import with_units
-from treeprune.trees.opening import LONGEST_OPENING
-from treeprune.trees.tokens import Token
 
 if TYPE_CHECKING:
     from treeprune.parsing.gum import GumDocument
@@ -44,7 +45,7 @@ class Documents(Source):
         return []
 
 
-@CORPORA.register("articles")
+@register("corpus", "articles")
 @dataclass(frozen=True, kw_only=True)
 class Articles(Documents):
     about = "Your own documents, with headlines, summaries or extracts"
@@ -81,7 +82,7 @@ class Articles(Documents):
         return [line for line in read_lines(path) if line.strip()] if path.is_file() else []
 
 
-@CORPORA.register("wikinews")
+@register("corpus", "wikinews")
 @dataclass(frozen=True, kw_only=True)
 class Wikinews(Articles):
     about = "Wikinews articles and their headlines; bring your own copy"
@@ -105,7 +106,7 @@ class Wikinews(Articles):
         return super()._location() if self.path else folder
 
 
-@CORPORA.register("gum")
+@register("corpus", "gum")
 @dataclass(frozen=True, kw_only=True)
 class Gum(Documents):
     about = "GUM's documents, with discourse trees and summaries; bring your own copy"

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from treeprune.errors import InputError
 from treeprune.files import limits
-from treeprune.files.errors import InputError
 from treeprune.files.locations import cache_folder, cached, data_folder, packaged
 from treeprune.files.records import read_json
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from treeprune.corpora.rows import Row, bare_name
-from treeprune.files.errors import InputError, place
+from treeprune.errors import InputError, place
 from treeprune.trees.brackets import read_trees, unescape
 from treeprune.trees.tree import Tree
 

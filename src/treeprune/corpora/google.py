@@ -6,7 +6,7 @@ from pathlib import Path
 
 from treeprune.corpora.downloads import public_file
 from treeprune.corpora.rows import Row, bare_name, read_rows
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.files.locations import data_folder
 from treeprune.files.records import Record, read_records
 

@@ -7,7 +7,7 @@ from treeprune.corpora.given_trees import read_given_trees, tree_file
 from treeprune.corpora.pairs import Pairs, read_pairs
 from treeprune.corpora.rows import Row
 from treeprune.corpora.sources import Source
-from treeprune.files.errors import InputError, unknown_name
+from treeprune.errors import InputError, unknown_name
 from treeprune.files.locations import fingerprint
 from treeprune.trees.tree import Tree, flat_tree
 

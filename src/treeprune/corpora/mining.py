@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from treeprune.corpora.articles import Article
 from treeprune.corpora.wording import align_written, comparable, words_of
-from treeprune.trees.sentences import split_sentences
+from treeprune.text.sentences import split_sentences
 
 
 @dataclass

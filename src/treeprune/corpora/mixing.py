@@ -8,8 +8,9 @@ from pathlib import Path
 from treeprune.corpora.articles import letters
 from treeprune.corpora.corpus import Corpus, Example
 from treeprune.corpora.document_sources import Articles
-from treeprune.corpora.sources import CORPORA, Custom, Source
-from treeprune.trees.opening import LONGEST_OPENING
+from treeprune.corpora.sources import Custom, Source
+from treeprune.registry import CORPORA
+from treeprune.text.opening import LONGEST_OPENING
 
 log = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from treeprune.corpora.rows import Row
 from treeprune.corpora.sources import Source
 from treeprune.corpora.splits import SPLITS
 from treeprune.corpora.wording import align_written, comparable, words_of
+from treeprune.errors import InputError
 from treeprune.files import limits
-from treeprune.files.errors import InputError
 
 log = logging.getLogger(__name__)
 

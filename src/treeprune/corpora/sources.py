@@ -9,12 +9,12 @@ from typing import ClassVar
 from treeprune.corpora import google, splits
 from treeprune.corpora.downloads import public_file
 from treeprune.corpora.rows import Row, bare_name, parallel_file, read_parallel_rows, read_rows
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.files.locations import packaged
 from treeprune.files.records import JSON_SUFFIXES, read_json
-from treeprune.files.registry import Registry
 from treeprune.files.tables import TABLE_SUFFIXES
 from treeprune.files.text import unpacked_name
+from treeprune.registry import register
 
 _ROW_SUFFIXES = JSON_SUFFIXES + TABLE_SUFFIXES
 
@@ -81,10 +81,7 @@ class Source(ABC):
         return order[annotator - 1]
 
 
-CORPORA: Registry[Source] = Registry("corpus")
-
-
-@CORPORA.register("demo")
+@register("corpus", "demo")
 @dataclass(frozen=True, kw_only=True)
 class Demo(Source):
     about = "Made-up news sentences, model-labelled; packaged"
@@ -96,7 +93,7 @@ class Demo(Source):
         return [packaged("data") / "demo" / "demo.jsonl"]
 
 
-@CORPORA.register("clwritten")
+@register("corpus", "clwritten")
 @dataclass(frozen=True, kw_only=True)
 class CLWritten(Source):
     about = "Clarke and Lapata's written news"
@@ -109,7 +106,7 @@ class CLWritten(Source):
         return splits.split_by_list(rows, _listed_documents("clwritten"))
 
 
-@CORPORA.register("clspoken")
+@register("corpus", "clspoken")
 @dataclass(frozen=True, kw_only=True)
 class CLSpoken(Source):
     about = "Clarke and Lapata's broadcast news, with three annotators"
@@ -143,7 +140,7 @@ class Pool(Source):
         ]
 
 
-@CORPORA.register("clarke_lapata")
+@register("corpus", "clarke_lapata")
 @dataclass(frozen=True, kw_only=True)
 class ClarkeLapata(Pool):
     about = "clwritten and clspoken together, with every annotator"
@@ -154,7 +151,7 @@ class ClarkeLapata(Pool):
         return "Clarke-Lapata"
 
 
-@CORPORA.register("google")
+@register("corpus", "google")
 @dataclass(frozen=True, kw_only=True)
 class Google(Source):
     about = "Filippova and Altun's news sentences, compressed after their headlines"
@@ -191,7 +188,7 @@ class Google(Source):
         return google.has_copies() or super().is_downloaded()
 
 
-@CORPORA.register("custom")
+@register("corpus", "custom")
 @dataclass(frozen=True, kw_only=True)
 class Custom(Source):
     about = "Your own pairs, as JSON Lines, CSV, TSV or two text files"

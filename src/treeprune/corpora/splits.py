@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from treeprune.corpora.rows import Row, bare_name
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.files.locations import fingerprint
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from treeprune.corpora.alignment import align
 from treeprune.corpora.given_trees import neutral_spelling
-from treeprune.trees.tokens import plain_forms, tokenize
+from treeprune.text.tokens import plain_forms, tokenize
 
 
 def words_of(text: str) -> list[str]:

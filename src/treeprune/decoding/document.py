@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from treeprune.trees.tokens import Token
+from treeprune.text.tokens import Token
 from treeprune.trees.tree import Tree
 
 

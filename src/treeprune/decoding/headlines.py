@@ -7,13 +7,14 @@ from itertools import chain, compress
 from typing import Protocol, runtime_checkable
 
 from treeprune.decoding.document import Document
-from treeprune.decoding.goals import ByteLimit
-from treeprune.decoding.overruling import GAP
-from treeprune.decoding.pruner import Pruner
 from treeprune.decoding.rendering import render
+from treeprune.decoding.rules.overruling import GAP
+from treeprune.decoding.search.goals import ByteLimit
+from treeprune.decoding.search.pruner import Pruner
 from treeprune.decoding.units import Role, Unit
-from treeprune.trees.discourse import ParsedArticle, ungraft
-from treeprune.trees.tokens import Token
+from treeprune.text.opening import ParsedArticle
+from treeprune.text.tokens import Token
+from treeprune.trees.discourse import ungraft
 from treeprune.trees.tree import Tree
 
 LEAST = 0.05

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Integral, Real
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 
 EMPTY = "The document is empty, so it has no headline."
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from treeprune.decoding.document import Document
-from treeprune.decoding.lattice import JOINED, SPACED, action_for
-from treeprune.decoding.passages import Passage
+from treeprune.decoding.search.lattice import JOINED, SPACED, action_for
+from treeprune.decoding.search.passages import Passage
 from treeprune.decoding.units import Role, breaks_paragraph
 
 

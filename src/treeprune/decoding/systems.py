@@ -9,16 +9,17 @@ import numpy as np
 import torch
 from scipy.special import softmax
 
-from treeprune.decoding.forest import Candidate, Forest, Stretch
 from treeprune.decoding.headlines import Headline, HeadlineLimit, Line, best_headline, line_of
-from treeprune.decoding.lattice import build_lattice
-from treeprune.decoding.pruner import Pruner
-from treeprune.decoding.rules import Priority
+from treeprune.decoding.rules.rule import Priority
+from treeprune.decoding.search.forest import Candidate, PackedForest, Stretch
+from treeprune.decoding.search.lattice import build_lattice
+from treeprune.decoding.search.pruner import Pruner
 from treeprune.decoding.units import Role
-from treeprune.models.neural.scorer import Hint, Prediction, Scorer, at_threshold
+from treeprune.models.scorer import Hint, Prediction, Scorer, at_threshold
 from treeprune.models.statistical.scores import NodeScores, sentence_roots
 from treeprune.models.statistical.system import Search, System
-from treeprune.trees.discourse import ParsedArticle, has_discourse, ungraft
+from treeprune.text.opening import ParsedArticle
+from treeprune.trees.discourse import has_discourse, ungraft
 from treeprune.trees.tree import Tree
 
 LONGEST_SEARCH = 200
@@ -31,7 +32,7 @@ def total(candidate: Candidate, search: Search) -> float:
 
 
 def _search(
-    system: System, forest: Forest, stretches: Sequence[Stretch], most: int
+    system: System, forest: PackedForest, stretches: Sequence[Stretch], most: int
 ) -> list[Candidate]:
     own = system.search
     weights = {"language_weight": own.language_weight, "word_bonus": own.word_bonus}
@@ -46,7 +47,7 @@ def sentence_candidates(system: System, tree: Tree, scores: NodeScores) -> list[
     tokens = [range(n, n + 1) for n in range(len(words))]
     stretch = Stretch(lattice, tokens, [(0, 1, 1, 1)] * len(words))
     return _search(
-        system, Forest(tree, scores, words, system.language.fluency), [stretch], len(words)
+        system, PackedForest(tree, scores, words, system.language.fluency), [stretch], len(words)
     )
 
 
@@ -80,7 +81,8 @@ class SystemScorer(Scorer):
     def headlines(self, articles: Sequence[ParsedArticle], max_bytes: int) -> list[Headline]:
         scores, system = self._scores(tuple(article.tree for article in articles)), self.system
         options = (
-            headline_options(system, *own, max_bytes) for own in zip(articles, scores, strict=True)
+            headline_candidates(system, *own, max_bytes)
+            for own in zip(articles, scores, strict=True)
         )
         return [best_headline(each.best(system.search) for each in own) for own in options]
 
@@ -102,7 +104,7 @@ class SystemScorer(Scorer):
 
 
 @dataclass(frozen=True)
-class Options:
+class HeadlineCandidates:
     """The candidates for a headline from some of an article's sentences."""
 
     line: Line
@@ -116,9 +118,9 @@ class Options:
         return self.line.headline(self.pruner, kept, total(best, search) if best else 0.0)
 
 
-def headline_options(
+def headline_candidates(
     system: System, article: ParsedArticle, scores: NodeScores, max_bytes: int
-) -> Iterator[Options]:
+) -> Iterator[HeadlineCandidates]:
     """Search the sentences that the discourse favours: with the rules, each of them alone."""
     _, trees = ungraft(article.tree)
     down = [1.0]
@@ -145,10 +147,10 @@ def headline_options(
             if found or not priorities:
                 break
             priorities.pop()
-        yield Options(line, pruner, found)
+        yield HeadlineCandidates(line, pruner, found)
 
 
-def _forest_of(system: System, tree: Tree, scores: NodeScores, line: Line) -> Forest:
+def _forest_of(system: System, tree: Tree, scores: NodeScores, line: Line) -> PackedForest:
     """The forest of the prunings that keep nothing outside the line."""
     inside = set(line.positions)
     keep = [position in inside for position in range(line.total)]
@@ -165,4 +167,4 @@ def _forest_of(system: System, tree: Tree, scores: NodeScores, line: Line) -> Fo
         own = replace(own, rule=rule)
     pruned = tree.pruned(keep)
     words = [system.language.known(w) if any(map(str.isalnum, w)) else None for w in pruned.words()]
-    return Forest(pruned, own, words, system.language.fluency)
+    return PackedForest(pruned, own, words, system.language.fluency)

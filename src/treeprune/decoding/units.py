@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-from treeprune.trees.tokens import Token
+from treeprune.text.tokens import Token
 
 DEEPEST = 100
 """Only so many nested pairs of a kind match, since each has rules for all that it encloses."""

@@ -6,8 +6,8 @@ from itertools import chain, pairwise
 
 from treeprune.decoding.headlines import Headline, sentence_headlines
 from treeprune.evaluation.rouge import HEADLINE_BYTES, mean_rouge, stems
-from treeprune.trees.discourse import ParsedArticle
-from treeprune.trees.tokens import Token
+from treeprune.text.opening import ParsedArticle
+from treeprune.text.tokens import Token
 
 EXTRACTED_A_SUMMARY = 3
 # A word is worth less in all than the gap at which a score overrules the grammar.

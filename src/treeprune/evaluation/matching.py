@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from treeprune.corpora.rows import Row, read_article_rows, read_rows
 from treeprune.corpora.sources import CLSpoken
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.files.records import Record, parse_records
 from treeprune.files.tables import read_table
 from treeprune.files.text import read_lines

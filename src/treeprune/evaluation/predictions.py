@@ -5,9 +5,9 @@ from itertools import compress
 from statistics import fmean
 
 from treeprune.corpora.corpus import Example
-from treeprune.decoding.ranking import keep_best
+from treeprune.decoding.search.ranking import keep_best
 from treeprune.evaluation.metrics import Comparison
-from treeprune.models.neural.scorer import Hint, Prediction, Scorer
+from treeprune.models.scorer import Hint, Prediction, Scorer
 
 
 def hint_for(example: Example, *, with_rate: bool = False) -> Hint:

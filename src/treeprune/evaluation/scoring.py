@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 from treeprune.corpora.alignment import align
+from treeprune.errors import InputError, unknown_name
 from treeprune.evaluation.matching import (
     Annotator,
     Output,
@@ -21,7 +22,6 @@ from treeprune.evaluation.matching import (
 from treeprune.evaluation.metrics import Comparison, sentence_metrics, trade_off
 from treeprune.evaluation.rouge import HEADLINE_BYTES, ROUGE_NAMES, rouge_recall
 from treeprune.evaluation.significance import estimate_means
-from treeprune.files.errors import InputError, unknown_name
 from treeprune.files.locations import fingerprint
 
 log = logging.getLogger(__name__)

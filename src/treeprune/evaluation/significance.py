@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Key = TypeVar("Key", bound=Hashable)
-Floats = NDArray[np.float64]
+Doubles = NDArray[np.float64]
 
 _SEED = 0
 _WEIGHTS_AT_ONCE = 500_000
@@ -71,7 +71,7 @@ def estimate_differences(
 
 def _by_sentence(
     scores: Mapping[Key, ArrayLike], sentences: Sequence[str] | None
-) -> tuple[Floats, Floats]:
+) -> tuple[Doubles, Doubles]:
     """Each sentence's total score, [rows, sentences], and its number of columns, [sentences]."""
     rows = np.array(list(scores.values()), dtype=np.float64)
     if sentences is None:
@@ -83,13 +83,13 @@ def _by_sentence(
     return totals, np.bincount(owners).astype(np.float64)
 
 
-def _bounds(totals: Floats, sizes: Floats) -> list[tuple[float | None, float | None]]:
+def _bounds(totals: Doubles, sizes: Doubles) -> list[tuple[float | None, float | None]]:
     # Slow to import, and `train` prints its tables without it.
     from scipy.stats import bootstrap
 
     size = len(sizes)
 
-    def means(drawn: NDArray[np.int64], axis: int) -> Floats:
+    def means(drawn: NDArray[np.int64], axis: int) -> Doubles:
         """drawn is [resamples, sentences] of indices; the result is [rows, resamples]."""
         # scipy 1.17 hands the indices over as floats.
         counts = np.apply_along_axis(np.bincount, axis, drawn.astype(np.intp), minlength=size)
@@ -101,13 +101,13 @@ def _bounds(totals: Floats, sizes: Floats) -> list[tuple[float | None, float | N
     return list(zip(low.tolist(), high.tolist(), strict=True))
 
 
-def _p_values(rows: Floats) -> list[float]:
+def _p_values(rows: Doubles) -> list[float]:
     """Swapping two systems' outputs for a sentence flips the sign of its difference."""
     from scipy.stats import permutation_test
 
     size = rows.shape[1]
 
-    def distances(signs: Floats, axis: int) -> Floats:
+    def distances(signs: Doubles, axis: int) -> Doubles:
         """signs is [resamples, sentences]; the result is [resamples, rows]."""
         # Rounded, so that means that tie on paper tie here too.
         return np.asarray(np.abs(signs @ rows.T / size).round(9))

@@ -6,8 +6,8 @@ import tarfile
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 
+from treeprune.errors import InputError
 from treeprune.files import limits
-from treeprune.files.errors import InputError
 from treeprune.files.locations import data_folder
 from treeprune.files.text import decode_text, read_text
 

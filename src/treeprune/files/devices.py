@@ -2,7 +2,7 @@
 
 import torch
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 
 
 def find_device(name: str) -> torch.device:

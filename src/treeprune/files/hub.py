@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 
 log = logging.getLogger(__name__)
 _FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")

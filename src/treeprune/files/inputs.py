@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from treeprune.errors import InputError, place
 from treeprune.files import limits
-from treeprune.files.errors import InputError, place
 from treeprune.files.records import JSON_SUFFIXES, Record, read_records
 from treeprune.files.tables import TABLE_SUFFIXES, read_table
 from treeprune.files.text import decode_lines, joined, read_lines, unpacked_name

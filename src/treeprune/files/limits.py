@@ -1,6 +1,6 @@
 """The largest inputs that treeprune takes. docs/inputs.md states them."""
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 
 RECORD_CHARACTERS = 10_000_000
 """Of one text to compress, one tree, or one row of a table."""

@@ -10,7 +10,7 @@ from typing import Any
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.files.writing import replacing
 
 

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from treeprune.files.errors import InputError, place
+from treeprune.errors import InputError, place
 from treeprune.files.text import joined, read_lines, read_text
 
 _DECODER = json.JSONDecoder()

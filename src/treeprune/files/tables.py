@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+from treeprune.errors import InputError, place
 from treeprune.files import limits
-from treeprune.files.errors import InputError, place
 from treeprune.files.records import CODE_FENCE, Record, field_key
 from treeprune.files.text import read_lines, unpacked_name
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from treeprune.errors import InputError, place
 from treeprune.files import limits
-from treeprune.files.errors import InputError, place
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from treeprune.files.errors import InputError, place
+from treeprune.errors import InputError, place
 from treeprune.files.text import read_lines, unpacked_name
 
 

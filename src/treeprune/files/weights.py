@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.files.records import read_json
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from treeprune.files.errors import InputError, TreepruneError
+from treeprune.errors import InputError, TreepruneError
 
 _WRONG_PLACE = (FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
 

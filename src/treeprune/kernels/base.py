@@ -12,7 +12,7 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.trees.tree import Tree
 
 Point = tuple[Tree, int]

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.kernels.base import Gram, Point
 from treeprune.kernels.content import Fragments, WholeSubtrees
 from treeprune.kernels.features import GlobalFeatures, Scales

@@ -4,7 +4,7 @@ import os
 from dataclasses import asdict, fields
 from pathlib import Path
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.files.locations import packaged
 from treeprune.files.records import read_json
 from treeprune.files.weights import (
@@ -16,8 +16,8 @@ from treeprune.files.weights import (
 )
 from treeprune.files.writing import write_bytes, write_json
 from treeprune.models.neural.network import Architecture, Network
-from treeprune.models.neural.scorer import Scorer
 from treeprune.models.neural.vocabulary import Embedding, Vocabulary
+from treeprune.models.scorer import Scorer
 
 FORMAT_VERSION = 2
 KIND = "network"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from treeprune.files.locations import cached, fingerprint
+from treeprune.text.tokens import plain_forms
 from treeprune.trees.brackets import format_tree, read_trees
-from treeprune.trees.tokens import plain_forms
 from treeprune.trees.tree import Tree
 
 log = logging.getLogger(__name__)

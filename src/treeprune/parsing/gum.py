@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from treeprune.errors import InputError
 from treeprune.files.archives import corpus_files
-from treeprune.files.errors import InputError
 from treeprune.parsing.treebanks import gum_splits
 from treeprune.trees.brackets import parse_trees
 from treeprune.trees.discourse import merge_units

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.files.hub import BaseModel
 from treeprune.files.locations import packaged
 from treeprune.files.weights import pack_weights, read_model_config, read_weights, reading_model

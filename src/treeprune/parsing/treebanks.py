@@ -4,8 +4,8 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
+from treeprune.errors import InputError
 from treeprune.files.archives import corpus_files
-from treeprune.files.errors import InputError
 from treeprune.trees.brackets import parse_trees
 from treeprune.trees.tree import Tree
 

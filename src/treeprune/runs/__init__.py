@@ -1,1 +1,1 @@
-"""The run-folder format, and the tables and plots made from it."""
+"""The run-folder format."""

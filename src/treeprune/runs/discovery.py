@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.runs.folder import (
     CONFIG,
     FAILURE,

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
+from treeprune.errors import InputError, place
 from treeprune.evaluation.metrics import selection_key
-from treeprune.files.errors import InputError, place
 from treeprune.files.records import read_json
 from treeprune.files.text import read_text
 from treeprune.files.writing import write_json, write_jsonl
@@ -48,7 +48,7 @@ _NEUTRAL: dict[str, Any] = {
 _NEEDED_TO_SELECT = ("t", "compression_rate", "gold_compression_rate")
 _REMEDY = "Restore the file, or delete this run's folder and train it again."
 
-Shape = TypeVar("Shape")
+Content = TypeVar("Content")
 
 
 @dataclass(frozen=True)
@@ -239,7 +239,7 @@ def read_seed(run: Path, seed: int) -> SeedResult:
     return result
 
 
-def _checked(shape: type[Shape], content: object, path: Path) -> Shape:
+def _checked(shape: type[Content], content: object, path: Path) -> Content:
     try:
         return TypeAdapter(shape).validate_python(content)
     except ValidationError as error:

@@ -9,14 +9,19 @@ from typing import TYPE_CHECKING, Any
 from hydra._internal.utils import get_args_parser
 from hydra.types import RunMode
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.runs.folder import is_finished
-from treeprune.training.composing import Composer, resolved, to_settings
-from treeprune.training.earlier_runs import missing_runs
-from treeprune.training.settings import DiscourseSettings, ParserSettings, Settings, parse_section
+from treeprune.training.config.composing import Composer, resolved, to_settings
+from treeprune.training.config.settings import (
+    DiscourseSettings,
+    ParserSettings,
+    Settings,
+    parse_section,
+)
+from treeprune.training.sweeps.earlier_runs import missing_runs
 
 if TYPE_CHECKING:
-    from treeprune.training.jobs import Failure
+    from treeprune.training.sweeps.jobs import Failure
 
 log = logging.getLogger(__name__)
 
@@ -60,9 +65,9 @@ def _single(composer: Composer, overrides: Sequence[str]) -> Outcome:
         return Outcome(parser_scores=_train_a_parser(resolved(config)))
     settings = to_settings(config)
     # PyTorch is imported only now, so that help and mistakes are answered at once.
-    from treeprune.training.jobs import summarise
-    from treeprune.training.processes import is_leader
+    from treeprune.training.lightning.processes import is_leader
     from treeprune.training.run import check_run, train_run
+    from treeprune.training.sweeps.jobs import summarise
 
     check_run(settings)
     _train_earlier_runs(composer, settings, overrides)
@@ -78,11 +83,11 @@ def _train_a_parser(config: dict[str, Any]) -> Path:
     folder = Path(str(config["output_dir"]))
     if "parser_training" in config:
         settings = parse_section(ParserSettings, config, "parser_training")
-        from treeprune.training.parser_fitting import train_parser
+        from treeprune.training.families.parser import train_parser
 
         return train_parser(settings, folder)
     discourse = parse_section(DiscourseSettings, config, "discourse_training")
-    from treeprune.training.discourse_fitting import train_discourse_parser
+    from treeprune.training.families.discourse import train_discourse_parser
 
     return train_discourse_parser(discourse, folder)
 
@@ -97,7 +102,7 @@ def _train_earlier_runs(composer: Composer, settings: Settings, overrides: Seque
 
 
 def _sweep(composer: Composer, overrides: Sequence[str]) -> Outcome:
-    from treeprune.training.jobs import launch, plan
+    from treeprune.training.sweeps.jobs import launch, plan
 
     jobs = plan(composer, composer.expand(overrides))
     for job in jobs:

@@ -11,15 +11,15 @@ from treeprune.corpora.corpus import Corpus, Example
 from treeprune.corpora.document_sources import Documents
 from treeprune.corpora.loading import load_corpus
 from treeprune.corpora.sources import Source
+from treeprune.errors import InputError
 from treeprune.evaluation.derived_labels import derived_extract, derived_headline
-from treeprune.files.errors import InputError
 from treeprune.files.locations import cached, fingerprint
 from treeprune.files.records import read_json
 from treeprune.parsing.corpus_trees import check_parser, parse_corpus
 from treeprune.parsing.discourse import load_discourse_parser
-from treeprune.trees.discourse import ParsedArticle, graft, with_units
-from treeprune.trees.opening import opening_count, opening_sentences, starts_paragraph
-from treeprune.trees.tokens import Token, plain_forms
+from treeprune.text.opening import ParsedArticle, opening_count, opening_sentences, starts_paragraph
+from treeprune.text.tokens import Token, plain_forms
+from treeprune.trees.discourse import graft, with_units
 
 log = logging.getLogger(__name__)
 LABEL_RULES = 1

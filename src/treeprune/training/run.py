@@ -8,11 +8,12 @@ from statistics import fmean
 from treeprune.corpora.corpus import Corpus, Example
 from treeprune.corpora.document_sources import Documents
 from treeprune.corpora.mixing import mix, named_source
+from treeprune.errors import unknown_name
 from treeprune.evaluation.baselines import trivial_baselines
-from treeprune.files.errors import unknown_name
 from treeprune.models.neural.encoders import ENCODERS
 from treeprune.models.neural.heads import HEADS
 from treeprune.models.neural.vocabulary import UNKNOWN, Embedding
+from treeprune.runs.claim import check_folder, claimed
 from treeprune.runs.folder import (
     METRICS,
     CorpusFacts,
@@ -22,13 +23,12 @@ from treeprune.runs.folder import (
     write_references,
     write_summary,
 )
-from treeprune.training.claim import check_folder, claimed
+from treeprune.training.config.sections import MODEL_SETTINGS, StatisticalSettings
+from treeprune.training.config.settings import Settings
 from treeprune.training.documents import load_any
-from treeprune.training.fitting import train_stack
-from treeprune.training.model_settings import MODEL_SETTINGS, StatisticalSettings
-from treeprune.training.networks import check_sources, make_embedding
-from treeprune.training.processes import check_hardware, is_leader, on_each_device
-from treeprune.training.settings import Settings
+from treeprune.training.families.stacked import check_sources, make_embedding
+from treeprune.training.lightning.fitting import train_stack
+from treeprune.training.lightning.processes import check_hardware, is_leader, on_each_device
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +91,7 @@ def _train_stacks(settings: Settings, corpus: Corpus, embedding: Embedding | Non
             continue
         if isinstance(settings.model, StatisticalSettings):
             # Imported here so that only these models pay for loading scikit-learn.
-            from treeprune.training.statistical import train_system
+            from treeprune.training.families.statistical import train_system
 
             train_system(settings, corpus, stack[0])
         else:

@@ -7,8 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from sys import intern
 
+from treeprune.errors import InputError, place
 from treeprune.files import limits
-from treeprune.files.errors import InputError, place
 from treeprune.files.text import read_lines
 from treeprune.trees.tree import Tree
 

@@ -6,25 +6,14 @@ the texts of its units.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from treeprune.trees.brackets import ROOT
-from treeprune.trees.tokens import Token
 from treeprune.trees.tree import Tree
 
 NUCLEUS, SATELLITE = "Nuc", "Sat"
 SPAN = f"{NUCLEUS}:span"
 SENTENCE = "-"
 """The leaf that stands for a sentence."""
-
-
-@dataclass(frozen=True)
-class ParsedArticle:
-    text: str
-    sentences: Sequence[Sequence[Token]]
-    """Those that a model reads, from the start of the text."""
-    tree: Tree
-    """Their DS tree."""
 
 
 def discourse_tag(nuclearity: str, relation: str) -> str:

@@ -8,8 +8,8 @@ from xml.parsers.expat import ErrorString
 
 from defusedxml import DefusedXmlException, ElementTree
 
+from treeprune.errors import InputError, place
 from treeprune.files import limits
-from treeprune.files.errors import InputError, place
 from treeprune.files.text import joined, read_lines, unpacked_name
 from treeprune.trees.brackets import ROOT
 from treeprune.trees.discourse import NUCLEUS, SATELLITE, SPAN, discourse_tag, with_units

@@ -6,12 +6,12 @@ from typing import ClassVar
 import torch
 from torch import Generator, Tensor, nn
 
-from treeprune.files.registry import Registry
 from treeprune.models.neural.cell import Cell
-from treeprune.models.neural.forest import Forest, Paths, plant
+from treeprune.models.neural.forest import Forest, Paths, build_forest
 from treeprune.models.neural.siblings import SiblingCell, sibling_paths
-from treeprune.models.neural.two_way import TwoWayPass, WholeForest, plant_whole
+from treeprune.models.neural.two_way import TwoWayPass, WholeForest, build_whole_forest
 from treeprune.models.neural.vocabulary import Vocabulary
+from treeprune.registry import register
 from treeprune.trees.tree import Tree
 
 
@@ -35,9 +35,6 @@ class Encoder(nn.Module):
         The tables are [rows, vector_size] or, where they are learned, [seeds, rows, vector_size].
         """
         raise NotImplementedError
-
-
-ENCODERS: Registry[Encoder] = Registry("model")
 
 
 def _chain(labels: Sequence[int], *, backwards: bool = False) -> Paths:
@@ -64,7 +61,7 @@ def _vectors(symbols: Tensor, tags: Tensor, words: Tensor) -> Tensor:
     )
 
 
-@ENCODERS.register("td_tree_lstm")
+@register("model", "td_tree_lstm")
 class TopDownTreeLSTM(Encoder):
     """Bacciu and Bruno (2018): a word's state is that of an LSTM run from the root down to it."""
 
@@ -73,14 +70,14 @@ class TopDownTreeLSTM(Encoder):
         self.cell = Cell(seeds, vector_size, memory_size)
 
     def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
-        return (plant(Paths(_symbols(t, vocabulary), t.parents, t.leaves()) for t in trees),)
+        return (build_forest(Paths(_symbols(t, vocabulary), t.parents, t.leaves()) for t in trees),)
 
     def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
         states: Tensor = self.cell(forests[0], _vectors(forests[0].distinct_labels, tags, words))
         return states
 
 
-@ENCODERS.register("parent_sibling")
+@register("model", "parent_sibling")
 class ParentSibling(Encoder):
     """A node's state follows from its parent's and its preceding sibling's."""
 
@@ -89,7 +86,7 @@ class ParentSibling(Encoder):
         self.cell = SiblingCell(seeds, vector_size, memory_size)
 
     def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
-        return (plant(sibling_paths(tree, _symbols(tree, vocabulary)) for tree in trees),)
+        return (build_forest(sibling_paths(tree, _symbols(tree, vocabulary)) for tree in trees),)
 
     def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
         inputs = _vectors(forests[0].distinct_labels // 2, tags, words)
@@ -97,7 +94,7 @@ class ParentSibling(Encoder):
         return states
 
 
-@ENCODERS.register("bidirectional")
+@register("model", "bidirectional")
 class Bidirectional(Encoder):
     """An upward Child-Sum pass, whose states the top-down pass reads beside the labels."""
 
@@ -108,7 +105,9 @@ class Bidirectional(Encoder):
         self.passes = TwoWayPass(seeds, vector_size, memory_size, **options)
 
     def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
-        return (plant_whole(trees, [n for tree in trees for n in _symbols(tree, vocabulary)]),)
+        return (
+            build_whole_forest(trees, [n for tree in trees for n in _symbols(tree, vocabulary)]),
+        )
 
     def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
         (forest,) = forests
@@ -117,7 +116,7 @@ class Bidirectional(Encoder):
         return states
 
 
-@ENCODERS.register("lstm")
+@register("model", "lstm")
 class LSTM(Encoder):
     """The paper's sequence baseline: left to right, over the word vectors alone."""
 
@@ -126,14 +125,14 @@ class LSTM(Encoder):
         self.cell = Cell(seeds, vector_size, memory_size)
 
     def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
-        return (plant(_chain(vocabulary.number_words(tree.words())) for tree in trees),)
+        return (build_forest(_chain(vocabulary.number_words(tree.words())) for tree in trees),)
 
     def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
         states: Tensor = self.cell(forests[0], words.index_select(-2, forests[0].distinct_labels))
         return states
 
 
-@ENCODERS.register("bilstm")
+@register("model", "bilstm")
 class BiLSTM(Encoder):
     """The fair baseline: words and parts of speech, with half the units in each direction."""
 
@@ -146,7 +145,7 @@ class BiLSTM(Encoder):
     def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
         sentences = [self._labels(tree, vocabulary) for tree in trees]
         return tuple(
-            plant(_chain(labels, backwards=backwards) for labels in sentences)
+            build_forest(_chain(labels, backwards=backwards) for labels in sentences)
             for backwards in (False, True)
         )
 

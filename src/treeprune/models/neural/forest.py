@@ -48,7 +48,7 @@ class Forest:
         return replace(self, **moved)  # type: ignore[arg-type]
 
 
-def plant(sentences: Iterable[Paths]) -> Forest:
+def build_forest(sentences: Iterable[Paths]) -> Forest:
     """Flatten sentences into a forest.
 
     A top-down state depends only on the labels from the root down, so nodes with equal root paths

@@ -6,8 +6,8 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similarity, normalize
 
-from treeprune.files.registry import Registry
 from treeprune.models.neural.cell import stacked_parameter
+from treeprune.registry import register
 
 DROPPED = -1
 
@@ -44,10 +44,7 @@ class Head(nn.Module):
         return torch.where(self.probabilities(outputs, words, dictionary) >= 0.5, words, DROPPED)
 
 
-HEADS: Registry[Head] = Registry("head")
-
-
-@HEADS.register("binary")
+@register("head", "binary")
 class BinaryHead(Head):
     """σ(out) is the probability that the word stays."""
 
@@ -63,7 +60,7 @@ class BinaryHead(Head):
         return outputs[..., 0].sigmoid()
 
 
-@HEADS.register("vectorial")
+@register("head", "vectorial")
 class VectorialHead(Head):
     """out aims at the word's own vector, or at NULL, all ones; the nearest by cosine is emitted."""
 

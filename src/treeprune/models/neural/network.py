@@ -10,11 +10,11 @@ from torch import Tensor, nn
 
 from treeprune.models.neural.cell import Cell
 from treeprune.models.neural.embeddings import ngram_means
-from treeprune.models.neural.encoders import ENCODERS
 from treeprune.models.neural.forest import Forest
-from treeprune.models.neural.heads import DROPPED, HEADS
-from treeprune.models.neural.scorer import Hint, Prediction, Scorer
+from treeprune.models.neural.heads import DROPPED
 from treeprune.models.neural.vocabulary import UNKNOWN, Embedding
+from treeprune.models.scorer import Hint, Prediction, Scorer
+from treeprune.registry import HEADS, MODELS
 from treeprune.trees.tree import Tree
 
 
@@ -56,7 +56,7 @@ class Network(Scorer):
         self.vocabulary = embedding.vocabulary
         size = embedding.word_vectors.shape[1]
         generators = [torch.Generator().manual_seed(seed) for seed in seeds]
-        encoder = ENCODERS[architecture.encoder]
+        encoder = MODELS[architecture.encoder]
         self.encoder = encoder(generators, size, architecture.memory_size, **architecture.options)
         self.head = HEADS[architecture.head](generators, self.encoder.state_size, size)
         # An unknown tag is all zeros.

@@ -8,7 +8,7 @@ import torch
 from torch import Generator, Tensor, nn
 
 from treeprune.models.neural.cell import Cell
-from treeprune.models.neural.forest import Forest, Paths, plant
+from treeprune.models.neural.forest import Forest, Paths, build_forest
 from treeprune.trees.tree import Tree
 
 PLACE_SIZE = 5
@@ -26,10 +26,10 @@ class WholeForest(Forest):
     """[words], each a node."""
 
 
-def plant_whole(trees: Sequence[Tree], symbols: Sequence[int]) -> WholeForest:
+def build_whole_forest(trees: Sequence[Tree], symbols: Sequence[int]) -> WholeForest:
     """`symbols` has a number for each node of each tree, in preorder."""
     starts = list(accumulate(map(len, trees), initial=0))
-    forest = plant(
+    forest = build_forest(
         Paths(range(start, start + len(tree)), tree.parents, tree.leaves())
         for start, tree in zip(starts, trees, strict=False)
     )

@@ -8,7 +8,7 @@ from typing import Any
 import transformers
 from transformers.utils.hub import cached_file
 
-from treeprune.files.errors import InputError
+from treeprune.errors import InputError
 from treeprune.files.hub import BaseModel
 from treeprune.files.locations import packaged
 from treeprune.files.records import read_json

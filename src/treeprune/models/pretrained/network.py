@@ -10,11 +10,11 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from treeprune.files.hub import BaseModel
-from treeprune.models.neural.scorer import Hint, Prediction, Scorer, at_threshold
-from treeprune.models.neural.two_way import TwoWayPass, WholeForest, plant_whole
+from treeprune.models.neural.two_way import TwoWayPass, WholeForest, build_whole_forest
 from treeprune.models.neural.vocabulary import Vocabulary
 from treeprune.models.pretrained.base import open_base
 from treeprune.models.pretrained.subwords import Subwords
+from treeprune.models.scorer import Hint, Prediction, Scorer, at_threshold
 from treeprune.parsing.packing import pack_matrices
 from treeprune.trees.batching import batches_by_length
 from treeprune.trees.tree import Tree
@@ -105,7 +105,7 @@ class PretrainedNetwork(Scorer):
         forest = None
         if self.tree:
             symbols = self.vocabulary.number_tags(label for tree in trees for label in tree.labels)
-            forest = plant_whole(trees, symbols).to(self.device)
+            forest = build_whole_forest(trees, symbols).to(self.device)
         tensors = (ids, mask, places, annotators[owners], rates[owners])
         ids, mask, places, annotators, rates = (tensor.to(self.device) for tensor in tensors)
         return SubwordBatch(trees, ids, mask, places, annotators, rates, forest)

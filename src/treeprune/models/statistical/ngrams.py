@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from treeprune.files.errors import InputError, place
+from treeprune.errors import InputError, place
 from treeprune.files.text import read_lines
 from treeprune.files.writing import replacing
 

@@ -28,7 +28,7 @@ GRIDS = {
 _SIDE_BY_SIDE_UP_TO = 8000
 """Points. Each fold copies the Gram matrix, so larger ones take turns."""
 
-Group = Sequence[tuple[Point, bool]]
+SentenceNodes = Sequence[tuple[Point, bool]]
 """The labelled nodes of one sentence or document, which no fold may part."""
 
 
@@ -39,7 +39,9 @@ class Sample:
     folds: NDArray[np.int64]
 
     @classmethod
-    def of(cls, groups: Sequence[Group], most: int | None = None, seed: int = 0) -> "Sample":
+    def of(
+        cls, groups: Sequence[SentenceNodes], most: int | None = None, seed: int = 0
+    ) -> "Sample":
         """Whole groups at random. Only the last may be cut short."""
         shuffled = random.Random(seed).sample(list(groups), len(groups))
         rows = [(*pair, n % FOLDS) for n, group in enumerate(shuffled) for pair in group][:most]

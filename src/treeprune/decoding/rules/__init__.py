@@ -1,0 +1,1 @@
+"""What must stay with what in a pruning, and why."""

@@ -1,0 +1,1 @@
+"""Searches for the best pruning that obeys the rules and a limit."""

@@ -1,0 +1,117 @@
+"""Each configuration's score on each test sentence, and which configurations share a test set."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from treeprune.errors import InputError
+from treeprune.evaluation.matching import Reference, match_outputs, read_references
+from treeprune.evaluation.metrics import Comparison, bag_f1, sentence_metrics
+from treeprune.evaluation.significance import Doubles
+from treeprune.reports.results import CorpusGroups
+from treeprune.runs.folder import PREDICTIONS, REFERENCES, seed_folder
+from treeprune.runs.groups import Group
+
+METRICS = ("accuracy", "f1", "f1_at_gold_length", "compression_rate")
+_REMEMBERED_OUTPUTS = 100_000
+
+References = tuple[Reference, ...]
+
+
+@dataclass(frozen=True)
+class Scored:
+    group: Group
+    references: References
+    """In order of id, so that equal test sets are equal here."""
+    scores: dict[str, Doubles]
+    """By metric, each sentence's mean over the seeds."""
+
+    @property
+    def sources(self) -> list[str]:
+        return [row.source for row in self.references]
+
+
+@dataclass(frozen=True)
+class SharedTest:
+    """Configurations that were tested on the same rows, whatever they were trained on."""
+
+    name: str
+    corpus: CorpusGroups
+    """The first of their corpora, for its trivial baselines."""
+    systems: list[Scored]
+
+
+def score_group(group: Group) -> Scored:
+    return _Scorer().score(group)
+
+
+def score_corpora(
+    corpora: Sequence[CorpusGroups], on_error: Callable[[InputError], None]
+) -> list[SharedTest]:
+    """Score every group that has its predictions, and gather those of one title and test set."""
+    scorer = _Scorer()
+    found: dict[tuple[str, References], tuple[CorpusGroups, list[Scored]]] = {}
+    for corpus in corpora:
+        for group in corpus.groups:
+            try:
+                scored = scorer.score(group)
+            except InputError as error:
+                on_error(error)
+                continue
+            key = group.runs[0].corpus.title, scored.references
+            found.setdefault(key, (corpus, []))[1].append(scored)
+    titles = Counter(title for title, _ in found)
+    return [
+        SharedTest(title if titles[title] == 1 else corpus.name, corpus, systems)
+        for (title, _), (corpus, systems) in found.items()
+    ]
+
+
+class _Scorer:
+    """Seeds and configurations often agree on an output, so each is measured once."""
+
+    def __init__(self) -> None:
+        self._known: dict[References, References] = {}
+        self._free = lru_cache(_REMEMBERED_OUTPUTS)(_free_scores)
+        self._at_gold_length = lru_cache(_REMEMBERED_OUTPUTS)(_f1)
+
+    def score(self, group: Group) -> Scored:
+        rows = read_references(group.runs[0].path / REFERENCES)
+        references = tuple(sorted(rows, key=lambda row: row.id))
+        references = self._known.setdefault(references, references)
+        seeds = [self._seed(run.path, result.seed, references) for run, result in group.members]
+        means = np.mean(seeds, axis=0).T
+        scores = {
+            name: row for name, row in zip(METRICS, means, strict=True) if not np.isnan(row).any()
+        }
+        return Scored(group, references, scores)
+
+    def _seed(self, run: Path, seed: int, references: References) -> Doubles:
+        """[sentences, metrics], with NaN where the outputs do not allow a metric."""
+        path = seed_folder(run, seed) / PREDICTIONS
+        pairs = match_outputs(path, references)
+        if len(pairs) < len(references):
+            raise InputError(
+                f"{path} is damaged: it has {len(pairs)} of the {len(references)} test rows. "
+                "Restore the file, or delete this run's folder and train it again."
+            )
+        rows = []
+        for gold, output in pairs:
+            accuracy, f1, rate = self._free(gold.source, gold.text, output.text)
+            fitted = output.at_gold_length
+            at_gold_length = np.nan if fitted is None else self._at_gold_length(gold.text, fitted)
+            rows.append((accuracy, f1, at_gold_length, rate))
+        return np.array(rows)
+
+
+def _free_scores(source: str, reference: str, output: str) -> tuple[float, float, float]:
+    metrics = sentence_metrics(Comparison(source.split(), reference.split(), output.split()))
+    return metrics["accuracy"], metrics["f1"], metrics["compression_rate"]
+
+
+def _f1(reference: str, output: str) -> float:
+    return bag_f1(output.split(), reference.split())

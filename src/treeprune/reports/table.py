@@ -1,0 +1,89 @@
+"""A table of a report, before it takes any format."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from treeprune.evaluation.significance import Estimate
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    """A figure to round for reading. Only a mean of several seeds has a deviation."""
+
+    mean: float
+    std: float | None = None
+    digits: int = 1
+
+    def __str__(self) -> str:
+        deviation = "" if self.std is None else f"±{self.std:.{self.digits}f}"
+        return f"{self.mean:.{self.digits}f}{deviation}"
+
+
+class Picture(NamedTuple):
+    stem: str
+    """The name of its files in the report's folder, less `.png` or `.pdf`."""
+    caption: str
+
+
+TableCell = Measure | Estimate | str | int | float
+TableRow = dict[str, TableCell]
+
+_HEADINGS = {
+    "validation_t": "val. t",
+    "compression_rate": "rate",
+    "gold_compression_rate": "gold rate",
+    "f1": "F1",
+    "f1_at_gold_length": "F1@gold",
+    "unknown_word_share": "unknown words %",
+    "validation_rouge_1": "val. ROUGE-1",
+    "rouge_1": "ROUGE-1",
+    "rouge_2": "ROUGE-2",
+    "rouge_l": "ROUGE-L",
+    "cross_validation": "cross-validation",
+    "held_out": "held out",
+    "a": "A",
+    "b": "B",
+    "difference": "B minus A",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    """What programs know it by in CSV and JSON, such as `table_4`."""
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Mapping[str, TableCell]]
+    """A row leaves out the columns that it has no value for."""
+    note: str = ""
+    picture: Picture | None = None
+    """Shown below the table, in the formats that can."""
+
+    @property
+    def headings(self) -> list[str]:
+        names = (column.removesuffix("_difference") for column in self.columns)
+        return [_HEADINGS.get(name, name) for name in names]
+
+    def holds_figures(self, column: str) -> bool:
+        return any(not isinstance(row.get(column, ""), str) for row in self.rows)
+
+    def holds_prose(self, column: str) -> bool:
+        return any(len(str(row.get(column, ""))) > 40 for row in self.rows)
+
+    def printed_rows(self) -> list[list[str]]:
+        """The cells as people read them. Rows leave the corpus blank until it changes."""
+        printed, above = [], None
+        for row in self.rows:
+            shown = {**row, "corpus": ""} if row.get("corpus") == above else row
+            printed.append([one_line(str(shown.get(column, ""))) for column in self.columns])
+            above = row.get("corpus")
+        return printed
+
+
+def one_line(text: str) -> str:
+    """Put spaces for line breaks and control characters, which break tables and terminals."""
+    return "".join(
+        " " if letter.isspace() or letter < " " or "\x7f" <= letter <= "\x9f" else letter
+        for letter in text
+    )

@@ -1,0 +1,141 @@
+"""From a command line to checked settings, through Hydra, with its errors turned into ours."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, cast
+
+from hydra import version
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra._internal.hydra import Hydra
+from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from treeprune.errors import InputError, unknown_name
+from treeprune.files.locations import packaged
+from treeprune.training.config.settings import Settings, parse_settings
+
+# treeprune writes its own folders and logs; Hydra would leave a second set beside them.
+QUIET_HYDRA = [
+    "hydra.run.dir=.",
+    "hydra.output_subdir=null",
+    "hydra/job_logging=none",
+    "hydra/hydra_logging=none",
+]
+
+
+def resolved(config: DictConfig) -> dict[str, Any]:
+    keys = [str(key) for key in config if key != "hydra"]
+    plain = OmegaConf.to_container(OmegaConf.masked_copy(config, keys), resolve=True)
+    return cast(dict[str, Any], plain)
+
+
+def to_settings(config: DictConfig) -> Settings:
+    return parse_settings(resolved(config))
+
+
+def parse_overrides(overrides: Sequence[str]) -> list[Override]:
+    try:
+        return OverridesParser.create().parse_overrides(list(overrides))
+    except OverrideParseException as error:
+        key, equals, value = error.override.partition("=")
+        if not equals:
+            raise InputError(f'"{key}" is not an override. Write KEY=VALUE.') from error
+        raise InputError(
+            f"Cannot read the override {error.override}. If its value is one piece of text, "
+            f"quote it twice: \"{key}='{value}'\""
+        ) from error
+
+
+def quoted(path: Path) -> str:
+    """A path as the value of an override."""
+    return "'" + str(path).replace("'", r"\'") + "'"
+
+
+class Composer:
+    def __init__(
+        self, *, folder: str | None = None, name: str | None = None, extra: str | None = None
+    ) -> None:
+        """Compose `name` from `folder`, by default ours. `extra` adds a user's own options."""
+        version.setbase("1.3")
+        GlobalHydra.instance().clear()
+        search = create_config_search_path(str(Path(folder or packaged("conf")).resolve()))
+        if extra:
+            if not Path(extra).is_dir():
+                raise InputError(f"--config-dir: there is no folder {extra}.")
+            # Hydra wants its schemas last.
+            schemas = SearchPathQuery(provider="schema")
+            search.prepend("command-line", f"file://{Path(extra).resolve()}", anchor=schemas)
+        self.hydra = Hydra.create_main_hydra2("treeprune", search)
+        self.name = name or "config"
+
+    def compose(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> DictConfig:
+        parse_overrides(overrides)
+        with self.explaining():
+            return self.hydra.compose_config(self.name, [*QUIET_HYDRA, *overrides], mode)
+
+    def settings(self, overrides: Sequence[str]) -> Settings:
+        with self.explaining():
+            return to_settings(self.compose(overrides))
+
+    def expand(self, overrides: Sequence[str]) -> list[list[str]]:
+        """The overrides of each job of a grid sweep, with those that an experiment declares."""
+        declared = self.compose(overrides, RunMode.MULTIRUN).hydra.sweeper.get("params") or {}
+        grid = parse_overrides([*(f"{k}={v}" for k, v in declared.items()), *overrides])
+        with self.explaining():
+            for override in grid:
+                override.config_loader = self.hydra.config_loader
+            return BasicSweeper.split_arguments(grid, None)[0]
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (HydraException, MissingConfigException, OmegaConfBaseException) as error:
+            raise self._explain(error) from error
+
+    def _explain(self, error: Exception) -> InputError:
+        message = str(error)
+        if missing := re.search(r"Could not find '([^']+)/([^/']+)'", message):
+            group, name = missing.groups()
+            return unknown_name(group, name, self.hydra.config_loader.get_group_options(group))
+        if misspelt := re.match(r"Could not override '([^']+)'", message):
+            return unknown_name("key", misspelt[1], self._keys_beside(misspelt[1]))
+        if swept := re.match(r"Ambiguous value for argument '(.+?)=(.+)'", message):
+            key, values = swept.groups()
+            return InputError(
+                f"{key}={values} holds several values. Add -m to sweep over them, or quote a "
+                f"single value twice: \"{key}='{values}'\""
+            )
+        cause = f" {str(error.__cause__).splitlines()[0]}" if str(error.__cause__ or "") else ""
+        return InputError(message.strip().splitlines()[0] + cause)
+
+    def _keys_beside(self, key: str) -> list[str]:
+        """The keys that the user may have meant."""
+        section, _, name = key.rpartition(".")
+        config = self.compose([])
+        keys = {str(top) for top in config if top != "hydra"} | {"experiment"}
+        for top in sorted(keys):
+            if isinstance(node := config.get(top), DictConfig) and name in node and not section:
+                raise InputError(f'Unknown key "{key}". Did you mean "{top}.{name}"?')
+        if section not in keys:
+            return sorted(keys)
+        options = self.hydra.config_loader.get_group_options(section)
+        beside: set[str] = set()
+        having: list[str] = []
+        for overrides in [[f"{section}={option}"] for option in options] or [[]]:
+            node = self.compose(overrides).get(section)
+            names = list(node) if isinstance(node, DictConfig) else []
+            having += overrides if name in names else []
+            beside |= {f"{section}.{other!s}" for other in names}
+        if having:
+            raise InputError(f"The chosen {section} has no key {key}. Add {' or '.join(having)}.")
+        return sorted(beside or keys)

@@ -1,0 +1,78 @@
+"""Gather the language model's text, none of it held out, and fit the model."""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from treeprune.corpora.articles import Article, letters
+from treeprune.corpora.corpus import Corpus
+from treeprune.corpora.document_sources import Documents
+from treeprune.corpora.mixing import named_source
+from treeprune.corpora.sources import Source
+from treeprune.corpora.wording import words_of
+from treeprune.errors import InputError
+from treeprune.files.locations import cached, fingerprint
+from treeprune.models.statistical.language import LanguageModel
+from treeprune.models.statistical.ngrams import (
+    Ngrams,
+    frequent_words,
+    kneser_ney,
+    read_arpa,
+    write_arpa,
+)
+from treeprune.text.sentences import split_sentences
+from treeprune.text.tokens import plain_forms
+from treeprune.training.config.sections import StatisticalSettings
+from treeprune.training.documents import fingerprints, held_apart
+
+log = logging.getLogger(__name__)
+Sentences = list[list[str]]
+
+
+def fit_language(model: StatisticalSettings, source: Source, corpus: Corpus) -> LanguageModel:
+    """Of sentences, "general" is the sources and "headlines" the compressions."""
+    is_of_headlines = isinstance(source, Documents)
+    if isinstance(source, Documents):
+        splits = held_apart(source.articles())
+        held_out = {k for each in splits["validation"] + splits["test"] for k in fingerprints(each)}
+        texts = [article.text for article in splits["train"]]
+        lines = [line for article in splits["train"] for line in article.references]
+        lines += [line for line in source.more_headlines() if letters(line) not in held_out]
+        short = [words_of(line) for line in dict.fromkeys(lines)]
+        wanted = [words_of(line) for article in splits["validation"] for line in article.references]
+    else:
+        held_out, texts = set(), []
+        short, wanted = ([e.reference for e in own] for own in (corpus.train, corpus.validation))
+    sources = [] if is_of_headlines else [example.source for example in corpus.train]
+    texts += [a.text for a in _more_articles(model.also_read) if not held_out & fingerprints(a)]
+
+    def spoken(sentences: Iterable[Sequence[str]]) -> Sentences:
+        """Headlines have next to no punctuation, so their model passes over it."""
+        return [
+            [w.lower() for w in words if not is_of_headlines or any(map(str.isalnum, w))]
+            for words in sentences
+        ]
+
+    def estimate() -> Ngrams:
+        log.info("Counting trigrams; they are cached for next time.")
+        prose = (plain_forms([t.text for t in s]) for text in texts for s in split_sentences(text))
+        general = spoken(sources) + spoken(prose)
+        return kneser_ney(general, frequent_words(general + spoken(short)))
+
+    own = model.language_model_path
+    general = read_arpa(Path(own) if own else _cached([sources, texts, short], estimate))
+    known = [[general.known(word) for word in words] for words in spoken(short)]
+    return LanguageModel(general, kneser_ney(known, general.vocabulary())).tuned(spoken(wanted))
+
+
+def _cached(content: object, estimate: Callable[[], Ngrams]) -> Path:
+    name = f"ngrams/{fingerprint(content)[:32]}.arpa"
+    return cached(name, lambda path: write_arpa(path, estimate()))
+
+
+def _more_articles(names: Sequence[str]) -> Iterable[Article]:
+    for name in names:
+        source, _ = named_source(name, documents=True)
+        if not isinstance(source, Documents):
+            raise InputError(f"model.also_read takes corpora of documents, and {name} is none.")
+        yield from source.articles()["train"]

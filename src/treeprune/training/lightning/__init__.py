@@ -1,0 +1,1 @@
+"""The module, the data module, callbacks and loggers. Nothing here knows Hydra."""

@@ -1,0 +1,1 @@
+"""Launchers, jobs and the paper's protocol."""
