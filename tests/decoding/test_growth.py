@@ -2,7 +2,7 @@ import pytest
 
 from treeprune.decoding.document import Document
 from treeprune.decoding.rules.constraints import document_rules
-from treeprune.decoding.rules.overruling import GAP
+from treeprune.decoding.rules.overruling import OVERRULING_MARGIN
 from treeprune.decoding.units import matched_pairs, split_units
 from treeprune.text.tokens import tokenize
 from treeprune.trees.brackets import parse_tree
@@ -18,7 +18,7 @@ def size_of_rules(text):
     ]
     document = Document(text, tokens, (join_trees(flat),), (0.5,) * len(tokens))
     pairs = matched_pairs(text, tokens)
-    rules = document_rules(document, split_units(text, tokens, pairs), pairs, GAP)
+    rules = document_rules(document, split_units(text, tokens, pairs), pairs, OVERRULING_MARGIN)
     return sum(len(rule.given) + len(rule.needs) for rule in rules)
 
 

@@ -11,11 +11,11 @@ from treeprune.decoding.document import Document
 from treeprune.decoding.options import Options
 from treeprune.decoding.rendering import render
 from treeprune.decoding.rules.constraints import document_rules
-from treeprune.decoding.rules.overruling import GAP
+from treeprune.decoding.rules.overruling import OVERRULING_MARGIN
 from treeprune.decoding.rules.rule import Priority
 from treeprune.decoding.search.goals import ByteLimit, Threshold, WordLimit
 from treeprune.decoding.search.pruner import NoRoomError, Pruner
-from treeprune.decoding.search.sharing import share_out
+from treeprune.decoding.search.sharing import allocate_sizes
 from treeprune.decoding.units import matched_pairs
 from treeprune.text.tokens import Token
 from treeprune.trees.brackets import parse_tree
@@ -65,7 +65,7 @@ def brute_force(pruner, goal, constraints):
     """Every subset that fits, narrowed by one priority after another while any is left."""
     document = pruner.document
     pairs = matched_pairs(document.text, document.tokens)
-    rules = document_rules(document, pruner.units, pairs, GAP)
+    rules = document_rules(document, pruner.units, pairs, OVERRULING_MARGIN)
     candidates = [
         kept
         for kept in product([False, True], repeat=len(pruner.units))
@@ -123,7 +123,7 @@ def test_a_small_allowance_is_shared_out_exactly(curves, allowance):
 
     every = product(*(range(len(curve)) for curve in curves))
     best = max(gain(sizes) for sizes in every if sum(sizes) <= allowance)
-    sizes = share_out(curves, allowance)
+    sizes = allocate_sizes(curves, allowance)
     if best == -np.inf:
         assert sizes is None
     else:
@@ -135,7 +135,7 @@ def test_a_large_allowance_is_shared_out_nearly_exactly():
     random = np.random.default_rng(0)
     scores = -np.sort(-random.random((300, 20)) * random.random((300, 1)))
     curves = [np.concatenate([[0], row.cumsum()]) for row in scores]
-    sizes = share_out(curves, 2000)
+    sizes = allocate_sizes(curves, 2000)
     assert sum(sizes) == 2000
     best = np.sort(scores.ravel())[-2000:].sum()
     assert sum(c[size] for c, size in zip(curves, sizes, strict=True)) == pytest.approx(best)

@@ -41,10 +41,12 @@ def compress(
     records = streams.read_texts(files, text, lines=lines, field=field, output=output)
 
     from treeprune.compression.compressor import Compressor
-    from treeprune.compression.outputs import FORMATS, answer
+    from treeprune.compression.outputs import FORMATS, compress_records
 
     compressor = Compressor.load(model, parser=parser, device=device)
-    # The libraries have left a million objects, which the collector need not visit again.
+    # The imports have created a million objects, which the garbage collector need not visit again.
     gc.freeze()
-    answers = answer(records, lambda texts: compressor.compress_all(texts, **asdict(options)))
-    streams.write_out(FORMATS[form](answers), output)
+    results = compress_records(
+        records, lambda texts: compressor.compress_all(texts, **asdict(options))
+    )
+    streams.write_out(FORMATS[form](results), output)

@@ -24,16 +24,18 @@ def headline(
     """Prune each document to a headline."""
     Options(max_bytes=max_bytes)
     records = streams.read_texts(files, text, lines=lines, field=field, output=output)
-    # Among many, an empty document gets a warning and a blank line.
+    # An empty document is an error only if it is alone. Else it gets a warning and a blank line.
     first = list(islice(records, 2))
     if len(first) < 2 and not any(record.text.strip() for record in first):
         raise InputError("".join(f"{record.place}: " for record in first) + EMPTY)
     records = chain(first, records)
 
     from treeprune.compression.headliner import Headliner
-    from treeprune.compression.outputs import HEADLINE_FORMATS, answer
+    from treeprune.compression.outputs import HEADLINE_FORMATS, compress_records
 
     headliner = Headliner.load(model, parser=parser, device=device)
     gc.freeze()
-    answers = answer(records, lambda texts: headliner.headline_all(texts, max_bytes=max_bytes))
-    streams.write_out(HEADLINE_FORMATS[form](answers), output)
+    results = compress_records(
+        records, lambda texts: headliner.headline_all(texts, max_bytes=max_bytes)
+    )
+    streams.write_out(HEADLINE_FORMATS[form](results), output)

@@ -47,7 +47,7 @@ Output = Annotated[Path | None, typer.Option(help="Write here, not to standard o
 def read_texts(
     files: list[Path] | None, text: str | None, *, lines: bool, field: str, output: Path | None
 ) -> Iterator[InputRecord]:
-    """Check the call and open the input at once, so that no mistake waits for a model to load."""
+    """Check the arguments and open the input now, so that mistakes show before a model loads."""
     if text is not None:
         if files:
             raise InputError("Give files or --text, not both.")

@@ -1,4 +1,4 @@
-"""Where the nodes of a tree stand in its picture, in pixels."""
+"""Compute the position of each node of a tree in its picture, in pixels."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ _LONGEST_LABEL = 40
 
 @dataclass(frozen=True, slots=True)
 class Box:
-    """A node's label, around the centre `x`, `y`."""
+    """A box holds a node's label, centred on `x`, `y`."""
 
     label: str
     is_word: bool
@@ -21,13 +21,13 @@ class Box:
     y: int
     width: int
     branch: str
-    """The SVG path from its parent; empty for the root."""
+    """This is the SVG path from the parent's box. It is empty for the root."""
 
 
 @dataclass(frozen=True)
 class Layout:
     boxes: tuple[Box, ...]
-    """One a node, in the tree's order."""
+    """There is one box for each node, in preorder."""
     width: int
     height: int
 
@@ -39,7 +39,7 @@ def lay_out(tree: Tree) -> Layout:
     sizes = [TAG_SIZE if below else WORD_SIZE for below in children]
     widths = [_box_width(label, size) for label, size in zip(labels, sizes, strict=True)]
 
-    # A word's column also holds the tags above it alone, and WHADVP is wider than "how".
+    # A word's column must also fit the tags that cover only that word: WHADVP is wider than "how".
     columns = [0] * len(leaves)
     for width, span in zip(widths, tree.spans(), strict=True):
         if len(span) == 1:
@@ -69,7 +69,7 @@ def lay_out(tree: Tree) -> Layout:
 
 
 def _branch(parent_x: int, parent_y: int, x: int, y: int) -> str:
-    """Turn within the gap under the parent and then drop straight, so as to cross no box."""
+    """Return an SVG path that curves just under the parent and then drops, so it crosses no box."""
     top, bottom = parent_y + BOX_HEIGHT // 2, parent_y + ROW_HEIGHT - BOX_HEIGHT // 2
     middle = (top + bottom) // 2
     return f"M{parent_x} {top}C{parent_x} {middle} {x} {top} {x} {bottom}V{y - BOX_HEIGHT // 2}"
@@ -84,7 +84,7 @@ def _box_width(label: str, size: int) -> int:
 
 
 def _ems(character: str) -> float:
-    """A character's width, guessed generously: the reader's font is not known."""
+    """Estimate a character's width in ems, generously, since the reader's font is not known."""
     if unicodedata.category(character) in ("Mn", "Me", "Cf"):
         return 0
     if unicodedata.east_asian_width(character) in "WF":

@@ -1,4 +1,4 @@
-"""Results as the commands write them."""
+"""Format results for the commands' output."""
 
 import json
 import logging
@@ -15,13 +15,13 @@ from treeprune.trees.brackets import format_tree
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
-Answers = Iterable[tuple[InputRecord, Compression]]
+CompressedRecords = Iterable[tuple[InputRecord, Compression]]
 
 
-def placed(
+def pair_with_results(
     records: Iterable[InputRecord], work: Callable[[Iterable[str]], Iterator[Result]]
 ) -> Iterator[tuple[InputRecord, Result]]:
-    """Pair each record with its result, and name its place in an error."""
+    """Pair each record with its result, and add the record's file and line to an error."""
     ahead, behind = tee(records)
     results = work(record.text for record in ahead)
     for record in behind:
@@ -32,23 +32,23 @@ def placed(
         yield record, result
 
 
-def answer(
+def compress_records(
     records: Iterable[InputRecord], compress: Callable[[Iterable[str]], Iterator[Compression]]
-) -> Answers:
-    for record, result in placed(records, compress):
+) -> CompressedRecords:
+    for record, result in pair_with_results(records, compress):
         for warning in result.warnings:
             log.warning("warning: %s: %s", record.place, warning)
         yield record, result
 
 
-def _as_text(answers: Answers) -> Iterator[str]:
-    for record, result in answers:
+def _as_text(results: CompressedRecords) -> Iterator[str]:
+    for record, result in results:
         # A table's row gets one line, even if its cell had several.
         yield (" ".join(result.text.splitlines()) if record.fields else result.text) + "\n"
 
 
-def _as_jsonl(answers: Answers, field: str = "compression") -> Iterator[str]:
-    for record, result in answers:
+def _as_jsonl(results: CompressedRecords, field: str = "compression") -> Iterator[str]:
+    for record, result in results:
         tokens = [
             {"text": t.text, "start": t.start, "end": t.end}
             | {"probability": round(t.probability, 4), "keep": t.keep}
@@ -63,13 +63,13 @@ def _as_jsonl(answers: Answers, field: str = "compression") -> Iterator[str]:
         yield json.dumps(theirs | ours, ensure_ascii=False) + "\n"
 
 
-def _as_html(answers: Answers) -> Iterator[str]:
+def _as_html(results: CompressedRecords) -> Iterator[str]:
     from treeprune.compression.picture import page
 
-    return page(result for _, result in answers)
+    return page(result for _, result in results)
 
 
-FORMATS: dict[str, Callable[[Answers], Iterator[str]]] = {
+FORMATS: dict[str, Callable[[CompressedRecords], Iterator[str]]] = {
     "text": _as_text,
     "jsonl": _as_jsonl,
     "html": _as_html,
@@ -78,7 +78,7 @@ HEADLINE_FORMATS = FORMATS | {"jsonl": partial(_as_jsonl, field="headline")}
 
 
 def tree_lines(texts: Iterable[ParsedText]) -> Iterator[str]:
-    """Trees with the words as they were typed. A blank record gets a blank line."""
+    """Yield a line for each tree, with its words as typed. A blank record gets a blank line."""
     for text in texts:
         for tree, tokens in zip(text.trees, text.sentences, strict=True):
             yield format_tree(tree.with_words([token.text for token in tokens])) + "\n"

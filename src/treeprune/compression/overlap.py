@@ -1,4 +1,4 @@
-"""Run two stages side by side, so that one's Python overlaps the other's matrix products."""
+"""Run two stages concurrently, so that one's Python code overlaps the other's matrix products."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -8,16 +8,21 @@ from typing import TypeVar
 import torch
 
 Part = TypeVar("Part")
-Between = TypeVar("Between")
+Intermediate = TypeVar("Between")
 Result = TypeVar("Result")
-# After each PyTorch call a thread waits this long for the interpreter; the default is 5 ms.
+# After each PyTorch call a thread waits this long for the GIL; the default is 5 ms.
 _SWITCH_SECONDS = 1e-4
 
 
 def overlapped(
-    parts: Sequence[Part], first: Callable[[Part], Between], second: Callable[[Between], Result]
+    parts: Sequence[Part],
+    first: Callable[[Part], Intermediate],
+    second: Callable[[Intermediate], Result],
 ) -> list[Result]:
-    """second(first(part)) for each part. Each stage has one thread, and half of PyTorch's."""
+    """Return second(first(part)) for each part.
+
+    Each stage runs in its own thread and uses half of PyTorch's threads.
+    """
     threads, interval = torch.get_num_threads(), sys.getswitchinterval()
     if len(parts) < 2 or threads < 2:
         return [second(first(part)) for part in parts]
@@ -37,6 +42,6 @@ def overlapped(
 
 
 def _use_threads(count: int) -> None:
-    # A thread's first call sets its count from the shared default, so that must come before.
+    # A thread's first PyTorch call resets its count to the shared default, so make that call first.
     torch.get_num_threads()
     torch.set_num_threads(count)

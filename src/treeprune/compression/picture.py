@@ -1,4 +1,4 @@
-"""A result as HTML: its deletions, its trees, and a slider for its length.
+"""Show a result as HTML, with its deletions, its trees, and a slider for its length.
 
 Every position of the slider is worked out here. The browser only swaps them, and what it
 starts from is complete, so a reader without scripts still sees the result.
@@ -15,22 +15,22 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from treeprune.compression import layout
 from treeprune.compression.result import Compression, at_other_lengths
 
-# Orange through grey to blue, which the common kinds of colour blindness tell apart.
+# The scale runs from orange through grey to blue, which most colour-blind readers can tell apart.
 _LOW, _MIDDLE, _HIGH = (245, 158, 66), (233, 233, 230), (88, 166, 232)
-# Each stop costs one decoding and one copy of the text, so a long text gets fewer.
+# Each slider stop costs one decoding and one copy of the text, so a long text gets fewer.
 _FEWEST_STOPS, _MOST_STOPS, _TOKENS_IN_ALL_STOPS = 4, 40, 8000
 
 
 @dataclass(frozen=True)
 class _Stop:
-    """All that changes when the slider moves."""
+    """A stop holds everything that changes when the slider moves."""
 
     text: str
     length: str
     runs: list[str]
-    """The source in pieces: kept, deleted, kept and so on."""
+    """This is the source in pieces, which are alternately kept and deleted."""
     nodes: str
-    """For the nodes of all trees in turn, 1 if it stays and else 0."""
+    """This has a digit for each node of each tree in turn: 1 if it stays, and otherwise 0."""
     warnings: str
 
 
@@ -43,12 +43,12 @@ class _Node:
 
 
 def page(results: Iterable[Compression]) -> Iterator[str]:
-    """One page that needs no other file, written a result at a time."""
+    """Stream a self-contained HTML page, one result at a time."""
     return _templates().get_template("page.html").generate(figures=map(_figure, results))
 
 
 def fragment(result: Compression) -> str:
-    """One result for a page that is not ours, such as a notebook."""
+    """Render one result as HTML to embed in another page, such as a notebook."""
     return _templates().get_template("fragment.html").render(figure=_figure(result))
 
 
@@ -81,7 +81,7 @@ def _figure(result: Compression) -> dict[str, object] | None:
 
 
 def _lengths(result: Compression) -> list[Compression]:
-    """The result among the other distinct compressions of its source, shortest first."""
+    """Return the result and other distinct compressions of its source, shortest first."""
     most = min(_MOST_STOPS, max(_FEWEST_STOPS, _TOKENS_IN_ALL_STOPS // len(result.tokens)))
     by_text = {other.text: other for other in [*at_other_lengths(result, most=most), result]}
     return [by_text[text] for text in sorted(by_text, key=lambda t: (len(t.split()), len(t)))]
@@ -114,7 +114,7 @@ def _runs(result: Compression) -> list[str]:
 
 
 def _trees(result: Compression) -> Iterator[tuple[layout.Layout, list[_Node]]]:
-    """Models score words, so a phrase is given the mean probability of its words."""
+    """Lay out each tree. Models score words, so a phrase gets the mean probability of its words."""
     for parsed, positions in result._document.sentences():
         tokens = result.tokens[positions.start : positions.stop]
         tree = parsed.with_words([token.text for token in tokens])

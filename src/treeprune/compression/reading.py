@@ -1,4 +1,4 @@
-"""From raw texts to tokens and trees, a batch at a time."""
+"""Turn raw texts into tokens and trees, a batch at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class ParsedText:
     text: str
     sentences: Sequence[Sequence[Token]]
     trees: Sequence[Tree]
-    """Their words are spelt as models read them."""
+    """The trees' words are spelt as models read them."""
 
 
 def parse_texts(
@@ -49,15 +49,15 @@ def _sentences(text: str, is_one: bool) -> list[list[Token]]:
 def text_batches(
     texts: Iterable[str], *, whole: bool = True, split: bool = True
 ) -> Iterator[list[str]]:
-    """Batches start small and grow, so that the first answer comes at once.
+    """Group texts into batches that start small and grow, so that the first result comes quickly.
 
-    Unless a text is read `whole`, its later sentences may be of any length.
+    The limit on a sentence's length is checked only if the texts will be read `whole`.
     """
     batch: list[str] = []
     characters, wanted = 0, 1
     for text in texts:
-        if fault := _fault(text, whole=whole, split=split):
-            # The texts before it are still answered.
+        if fault := _why_unreadable(text, whole=whole, split=split):
+            # The texts before the faulty one still get their results.
             yield from [batch] if batch else []
             raise UnanswerableError(fault)
         batch.append(text)
@@ -69,7 +69,7 @@ def text_batches(
         yield batch
 
 
-def _fault(text: object, *, whole: bool, split: bool) -> str | None:
+def _why_unreadable(text: object, *, whole: bool, split: bool) -> str | None:
     if not isinstance(text, str):
         return f"A text must be a string, not {type(text).__name__}."
     if len(text) > (most := limits.RECORD_CHARACTERS):

@@ -1,4 +1,4 @@
-"""What compressing a text returns."""
+"""The result of compressing a text."""
 
 from dataclasses import dataclass, field, replace
 
@@ -9,7 +9,7 @@ from treeprune.decoding.search.pruner import NoRoomError, Pruner, Pruning
 
 @dataclass(frozen=True, slots=True)
 class ScoredToken:
-    """A token of the source: `text` is `source[start:end]`."""
+    """A scored token is a token of the source, where `text` is `source[start:end]`."""
 
     text: str
     start: int
@@ -20,7 +20,7 @@ class ScoredToken:
 
 @dataclass(frozen=True)
 class Compression:
-    """The shortened `text`, its `source`, and the choice made for each token."""
+    """A compression holds the shortened `text`, its `source`, and each token's decision."""
 
     text: str
     source: str
@@ -47,7 +47,7 @@ def compress_document(document: Document, options: Options) -> Compression:
 
 
 def at_other_lengths(result: Compression, *, most: int) -> list[Compression]:
-    """The same text under at most so many word limits, from the shortest to the whole."""
+    """Compress the same text under up to `most` word limits, evenly spaced up to its length."""
     document, options = result._document, result._options
     words = len(document.text.split())
     if not words:
@@ -66,7 +66,7 @@ def at_other_lengths(result: Compression, *, most: int) -> list[Compression]:
 def result_of(
     document: Document, options: Options, pruning: Pruning, *, source: str | None = None
 ) -> Compression:
-    """`source` is the whole text, if the document is only its start."""
+    """Build a pruning's result. Pass the whole text as `source` if `document` is its opening."""
     tokens = tuple(
         ScoredToken(token.text, token.start, token.end, probability, keep)
         for token, probability, keep in zip(

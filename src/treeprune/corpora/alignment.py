@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-# A gap between kept words splits a phrase, so it outweighs cuts at both ends together.
+# A gap between kept words splits a phrase, so it costs more than cutting both ends of the sentence.
 _GAP_COST, _CUT_END_COST = 3, 1
 
 
 @dataclass(frozen=True, slots=True)
 class _Match:
-    """The cheapest way to match the compression so far, with its last word at `position`."""
+    """A match is the cheapest alignment of the compression so far that ends at `position`."""
 
     cost: int
     position: int
@@ -20,8 +20,8 @@ class _Match:
 def align(source: Sequence[str], compression: Sequence[str]) -> tuple[bool, ...] | None:
     """Mark the kept words, or return None if deleting words cannot give the compression.
 
-    Of several ways, take the one with the fewest gaps between kept words, then the one that
-    cuts the fewest ends of the sentence.
+    If there are several ways, take the one with the fewest gaps between kept words, then the one
+    that cuts the fewest ends of the sentence.
     """
     positions = defaultdict(list)
     for position, word in enumerate(source):

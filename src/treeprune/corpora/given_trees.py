@@ -19,7 +19,7 @@ _RESPELLINGS = {
 
 
 def tree_file(rows_file: Path) -> Path:
-    """Where the trees for a file of rows are, or belong if there are none."""
+    """Return the path of the trees for a file of rows, or where they belong if there are none."""
     plain = rows_file.with_name(f"{bare_name(rows_file)}.ptb")
     candidates = (plain.with_name(plain.name + packing) for packing in ("", ".gz", ".xz"))
     return next((path for path in candidates if path.exists()), plain)
@@ -28,7 +28,7 @@ def tree_file(rows_file: Path) -> Path:
 def read_given_trees(path: Path, rows: Sequence[Row], *, is_tokenised: bool) -> list[Tree]:
     """Read one tree for each row, with its words spelt as in the row's text.
 
-    Where the text need not be tokenised, a tree that cuts it differently keeps its own words.
+    Unless `is_tokenised`, a tree that tokenises the text differently keeps its own words.
     """
     found = read_trees(path)
     trees: list[Tree] = []

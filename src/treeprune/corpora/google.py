@@ -20,21 +20,21 @@ _EVALUATION_PARTS = {
     "train": range(1000, 7000),
     "validation": range(9000, 10000),
 }
-# An encoder knows no placeholder for digits, and reads a number in its place better.
+# An encoder doesn't know the placeholder ## for digits, so a number is put in its place.
 _RESTORED = {"##": "12", "--": "---"}
 
 
-def _copy(name: str) -> Path | None:
+def _find_copy(name: str) -> Path | None:
     folder = data_folder()
     return path if folder and (path := folder / "google" / name).exists() else None
 
 
 def has_copies() -> bool:
-    return _copy("test.jsonl") is not None
+    return _find_copy("test.jsonl") is not None
 
 
 def google_files(*, small: bool, large: bool) -> list[Path]:
-    """The upstream files if they are here, else the copies, else downloads."""
+    """Return the upstream files if they are here, or else the copies, or else download them."""
     if has_copies() and not public_file(EVALUATION).find():
         names = ["train-small.jsonl"] * small + ["validation.jsonl", "test.jsonl"]
         files = [Path(str(data_folder()), "google", name) for name in names]
@@ -42,14 +42,14 @@ def google_files(*, small: bool, large: bool) -> list[Path]:
         files = [public_file(EVALUATION).fetch()]
     if not large:
         return files
-    if (lossy := _copy(_LOSSY)) and not all(public_file(name).find() for name in TRAINING):
+    if (lossy := _find_copy(_LOSSY)) and not all(public_file(name).find() for name in TRAINING):
         log.info("Reading %s, the lower-cased copy of Google's training set.", lossy)
         return [*files, lossy]
     return files + [public_file(name).fetch() for name in TRAINING]
 
 
 def google_rows(path: Path, *, small: bool, large: float, rest: bool) -> list[Row]:
-    """Each row names its split. Only its two texts outlive the reading of an upstream object."""
+    """Read a file's rows with their splits. Only the two texts of an upstream object are kept."""
     name = bare_name(path)
     if path.name == Path(EVALUATION).name:
         rows = [
@@ -73,7 +73,10 @@ def google_rows(path: Path, *, small: bool, large: float, rest: bool) -> list[Ro
 
 
 def _share(records: Iterable[Record], share: float, rest: bool) -> Iterator[tuple[int, Record]]:
-    """Evenly spaced rows from the first, or the rest. The lossy copy is sorted by length."""
+    """Yield an evenly spaced `share` of the rows, or with `rest` all the others.
+
+    The rows are spaced out because the lossy copy is sorted by length.
+    """
     for number, record in enumerate(records):
         if (number * share // 1 > (number - 1) * share // 1) != rest:
             yield number, record

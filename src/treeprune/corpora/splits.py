@@ -23,7 +23,7 @@ _ROW_FILE = re.compile(r"[^.].*\.(jsonl|ndjson|json|csv|tsv|src|source)(\.gz|\.x
 
 
 def document_of(row: Row) -> str:
-    """The document that a row names, or else its id less the last `.n`."""
+    """Return the document that a row names, or else its id without the final `.n`."""
     return row.document or _SENTENCE_NUMBER.sub("", row.id)
 
 
@@ -42,7 +42,7 @@ def split_by_field(rows: Sequence[Row]) -> list[str]:
 
 
 def split_by_list(rows: Sequence[Row], documents: Mapping[str, Sequence[str]]) -> list[str]:
-    """Follow a list of documents for each split."""
+    """Put each row in the split whose list contains its document."""
     split_of = {document: split for split in SPLITS for document in documents[split]}
     for row in rows:
         if document_of(row) not in split_of:
@@ -54,9 +54,9 @@ def split_by_list(rows: Sequence[Row], documents: Mapping[str, Sequence[str]]) -
 
 
 def split_by_hash(rows: Sequence[Row]) -> list[str]:
-    """Hold out a tenth of the documents twice, whatever the order of the rows.
+    """Hold out a tenth of the documents each for test and validation, whatever the rows' order.
 
-    Where the ids name too few documents, equal sentences stay together instead.
+    If the ids name too few documents, rows are grouped by their text instead.
     """
     groups, unit = [document_of(row) for row in rows], "document"
     if len(set(groups)) < len(SPLITS) or groups == [row.id for row in rows]:
@@ -70,7 +70,7 @@ def split_by_hash(rows: Sequence[Row]) -> list[str]:
 
 
 def split_of_file(path: Path) -> str | None:
-    """The split that a file's name stands for, such as validation for dev.jsonl."""
+    """Return the split that a file's name stands for, such as validation for dev.jsonl."""
     return _SPELLINGS.get(bare_name(path).lower())
 
 

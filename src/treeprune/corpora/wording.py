@@ -1,4 +1,4 @@
-"""The words of a pair as people wrote it: untokenised, with a new capital and a final stop."""
+"""Align pairs as people write them: untokenised, perhaps with a new capital and a final stop."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -8,7 +8,7 @@ from treeprune.text.tokens import plain_forms, tokenize
 
 
 def words_of(text: str) -> list[str]:
-    """A text's tokens, in the spelling that models read."""
+    """Return a text's tokens, in the spelling that models read."""
     return plain_forms([token.text for token in tokenize(text)])
 
 
@@ -18,10 +18,10 @@ def comparable(words: Sequence[str]) -> list[str]:
 
 
 def align_written(words: Sequence[str], compression: str) -> tuple[bool, ...] | None:
-    """Like `align`, allowing for case, tokenisation and an added final full stop."""
+    """Do what `align` does, but allow for case, tokenisation and an added final full stop."""
     source = comparable(words)
     known = set(source)
-    # A word may be cut differently in its new place, as "Jan." is at the end of a sentence.
+    # A word may be tokenised differently in its new place, as "Jan." is at the end of a sentence.
     for cut in (words_of, str.split):
         kept = list(_cut_like(known, _join_like(known, comparable(cut(compression)))))
         keep = align(source, kept) if kept else None
@@ -33,7 +33,7 @@ def align_written(words: Sequence[str], compression: str) -> tuple[bool, ...] | 
 
 
 def _join_like(source: Collection[str], words: Sequence[str]) -> list[str]:
-    """Put together what the source has only as one token, such as "£ 10"."""
+    """Join neighbouring words that the source has only as one token, such as "£ 10"."""
     joined: list[str] = []
     for word in words:
         last = joined[-1] if joined else ""
@@ -46,7 +46,7 @@ def _join_like(source: Collection[str], words: Sequence[str]) -> list[str]:
 
 
 def _cut_like(source: Collection[str], words: Sequence[str]) -> Iterator[str]:
-    """Cut words that the source lacks into ones that it has, but never between two letters."""
+    """Split words that the source lacks into ones that it has, but never between two letters."""
     for word in words:
         rest = word
         while rest:

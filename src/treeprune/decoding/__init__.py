@@ -1,1 +1,1 @@
-"""From scores to a pruning."""
+"""Turn a model's scores into a pruning."""

@@ -1,4 +1,4 @@
-"""A text with its tokens, trees and scores: all that decoding reads."""
+"""A document is a text with its tokens, trees and scores, which is all that decoding reads."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,12 +12,12 @@ class Document:
     text: str
     tokens: tuple[Token, ...]
     trees: tuple[Tree, ...]
-    """One a sentence. Their leaves, in order, stand for the tokens."""
+    """There is one tree for each sentence. Their leaves, in order, correspond to the tokens."""
     probabilities: tuple[float, ...]
-    """One a token."""
+    """This is each token's probability of being kept."""
 
     def sentences(self) -> Iterator[tuple[Tree, range]]:
-        """Each tree with the positions of its tokens."""
+        """Yield each sentence's tree with the positions of its tokens."""
         start = 0
         for tree in self.trees:
             stop = start + len(tree.leaves())

@@ -1,4 +1,4 @@
-"""A headline from scores for words: the best pruning of any one sentence, on one line."""
+"""Make a headline from word scores: the best pruning of any one sentence, on one line."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +8,7 @@ from typing import Protocol, runtime_checkable
 
 from treeprune.decoding.document import Document
 from treeprune.decoding.rendering import render
-from treeprune.decoding.rules.overruling import GAP
+from treeprune.decoding.rules.overruling import OVERRULING_MARGIN
 from treeprune.decoding.search.goals import ByteLimit
 from treeprune.decoding.search.pruner import Pruner
 from treeprune.decoding.units import Role, Unit
@@ -17,10 +17,10 @@ from treeprune.text.tokens import Token
 from treeprune.trees.discourse import ungraft
 from treeprune.trees.tree import Tree
 
-LEAST = 0.05
-"""A word that no rule needs stays only if it is likelier than this."""
-TERSE_GAP = 0.5
-"""A headline model is seldom as sure as a compressor, so it overrules a parse sooner."""
+MIN_PROBABILITY = 0.05
+"""A word that no rule needs stays only if its probability is above this."""
+HEADLINE_MARGIN = 0.5
+"""Headline models are less confident than compressors, so a smaller margin overrules a parse."""
 _ALSO_A_PAST_TENSE = re.compile(
     "[a-z]+ed|won|said|made|found|lost|left|held|hit|set|told|sold|met|sent|cut|struck"
 )
@@ -32,25 +32,25 @@ _CLOSERS = "\"'”’)]»"
 class Headline:
     text: str
     keep: tuple[bool, ...]
-    """One for each token of the article's sentences."""
+    """This says for each token of the article's sentences whether it is kept."""
     score: float = 0.0
 
 
 @dataclass(frozen=True)
 class HeadlineLimit(ByteLimit):
-    """A word gains its probability whatever its length, as it does in recall."""
+    """Under this byte limit a word's gain doesn't depend on its length, just as in ROUGE recall."""
 
     def gain(self, unit: Unit, probability: float) -> float:
-        return probability - LEAST if unit.role is Role.WORD else -_MARK_COST
+        return probability - MIN_PROBABILITY if unit.role is Role.WORD else -_MARK_COST
 
 
 @dataclass(frozen=True)
 class Line:
-    """Some sentences of an article as a headline would spell them."""
+    """A line holds some sentences of an article, spelt as they would be in a headline."""
 
     document: Document
     positions: Sequence[int]
-    """Where its tokens stand among the article's."""
+    """These are the positions of the line's tokens among the article's tokens."""
     total: int
 
     def headline(self, pruner: Pruner, kept: Sequence[bool], score: float) -> Headline:
@@ -60,14 +60,14 @@ class Line:
         return Headline(render(self.document, pruner.passages, kept), keep, score)
 
 
-def without_stop(tokens: Sequence[Token]) -> list[bool]:
-    """A headline has no full stop, even inside its closing quote."""
+def keep_all_but_final_stop(tokens: Sequence[Token]) -> list[bool]:
+    """Mark every token as kept except the final stop, even one inside a closing quote."""
     last = next((n for n in reversed(range(len(tokens))) if tokens[n].text.strip(_CLOSERS)), 0)
     return [not (n == last > 0 and token.text in (".", ":", ";")) for n, token in enumerate(tokens)]
 
 
 def _in_past_tense(tree: Tree) -> tuple[Tree, list[bool]]:
-    """Where "has closed" can be "closed": the tree with that verb's new tag, and what stays."""
+    """Shorten "has closed" to "closed". Return the retagged tree and which words stay."""
     words, tags, leaves = tree.words(), tree.word_tags(), tree.leaves()
     labels, keep = list(tree.labels), [True] * len(words)
     for n in range(len(words) - 1):
@@ -88,7 +88,10 @@ def line_of(
     """Join the chosen sentences, with single spaces and no full stops."""
     text, tokens, positions, pruned = "", [], [], []
     for number in chosen:
-        sentence, keep = article.sentences[number], without_stop(article.sentences[number])
+        sentence, keep = (
+            article.sentences[number],
+            keep_all_but_final_stop(article.sentences[number]),
+        )
         first = sum(map(len, article.sentences[:number]))
         tree, needed = _in_past_tense(trees[number]) if terse else (trees[number], keep)
         keep = [both == (True, True) for both in zip(keep, needed, strict=True)]
@@ -105,12 +108,17 @@ def line_of(
 def sentence_headlines(
     article: ParsedArticle, scores: Sequence[float], max_bytes: int, *, terse: bool = False
 ) -> Iterator[Headline]:
-    """The best of each sentence, under the grammar rules."""
+    """Yield the best headline that each sentence gives under the grammar rules."""
     _, trees = ungraft(article.tree)
     goal = HeadlineLimit(max_bytes)
     for number in range(len(trees)):
         line = line_of(article, trees, [number], scores, terse=terse)
-        pruner = Pruner(line.document, keep=(), constraints=True, gap=TERSE_GAP if terse else GAP)
+        pruner = Pruner(
+            line.document,
+            keep=(),
+            constraints=True,
+            margin=HEADLINE_MARGIN if terse else OVERRULING_MARGIN,
+        )
         kept = pruner.best(goal, [True] * len(pruner.units), [])
         gains = (goal.gain(*pair) for pair in zip(pruner.units, pruner.scores, strict=True))
         yield line.headline(pruner, kept, sum(compress(gains, kept)))
@@ -121,8 +129,8 @@ def best_headline(headlines: Iterable[Headline]) -> Headline:
 
 
 @runtime_checkable
-class SearchesItself(Protocol):
-    """A model whose scores are not for single words."""
+class HeadlineSearcher(Protocol):
+    """This kind of model doesn't score single words, so it runs its own search for headlines."""
 
     def headlines(self, articles: Sequence[ParsedArticle], max_bytes: int) -> list[Headline]: ...
 
@@ -133,8 +141,8 @@ def write_headlines(
     scores: Sequence[Sequence[float]],
     max_bytes: int,
 ) -> list[Headline]:
-    """`scores` are the network's, for each article's tokens."""
-    if isinstance(network, SearchesItself):
+    """Return each article's headline. `scores` are the network's scores for its tokens."""
+    if isinstance(network, HeadlineSearcher):
         return network.headlines(articles, max_bytes)
     pairs = zip(articles, scores, strict=True)
     return [best_headline(sentence_headlines(*pair, max_bytes, terse=True)) for pair in pairs]

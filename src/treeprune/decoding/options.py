@@ -1,4 +1,4 @@
-"""What a user may ask of a compression."""
+"""The options that a user may set for a compression."""
 
 import math
 from dataclasses import dataclass
@@ -35,12 +35,12 @@ class Options:
     def most_words(self, text: str) -> int | None:
         if self.ratio is None:
             return self.max_words
-        # Through its decimal digits, or 0.28 of 25 words would be a hair over 7 and allow 8.
+        # Use the ratio's decimal digits. As a float, 0.28 × 25 is just over 7 and would allow 8.
         allowed = math.ceil(Fraction(str(self.ratio)) * len(text.split()))
         return min(allowed, self.max_words or allowed)
 
     def most_kept(self, text: str) -> float | None:
-        """The share of the text that the limits leave, if they alone decide its length."""
+        """Return the share of the text that the limits allow, if they alone decide its length."""
         if self.threshold is not None or not text.strip():
             return None
         words, size = self.most_words(text), self.max_bytes

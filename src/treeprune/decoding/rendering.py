@@ -1,4 +1,4 @@
-"""Spell a pruning with slices of the input."""
+"""Render a pruning as text, from slices of the input."""
 
 from collections.abc import Sequence
 
@@ -30,7 +30,7 @@ def render(document: Document, passages: Sequence[Passage], kept: Sequence[bool]
                 parts.append(unit.space)
             elif action != JOINED and parts:
                 parts.append(missed_break or passage.units[0].space)
-            # A text that starts its sentences in lower case keeps to that.
+            # A sentence that started in lower case gets no capital.
             wants_capital = unit.role is Role.WORD and is_new_first and not opener[0].islower()
             parts.append(_capitalised(unit.text) if wants_capital else unit.text)
             awaits_word &= unit.role is not Role.WORD
@@ -39,7 +39,7 @@ def render(document: Document, passages: Sequence[Passage], kept: Sequence[bool]
 
 
 def _capitalised(word: str) -> str:
-    """Leave iPhone and example.org alone, and a letter whose capital has another size."""
+    """Capitalise a word, unless it is like iPhone or example.org or its size would change."""
     capital = word[0].upper()
     is_plain = word.islower() and not any(mark in word[:-1] for mark in "./@_")
     is_same_size = word[0].islower() and len(capital.encode()) == len(word[0].encode())

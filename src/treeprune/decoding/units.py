@@ -7,8 +7,8 @@ from enum import IntEnum, auto
 
 from treeprune.text.tokens import Token
 
-DEEPEST = 100
-"""Only so many nested pairs of a kind match, since each has rules for all that it encloses."""
+MAX_NESTING = 100
+"""At most this many nested pairs of a kind match, as each adds rules for all that it encloses."""
 _OPENERS = {")": "(", "]": "[", "}": "{", "”": "“", "’": "‘", "»": "«", "''": "``", '"': '"'}
 _OPENERS |= {"'": "'"}
 _ALSO_OPENS = {'"': "“", "”": '"', "'": "`", "’": "'"}
@@ -20,7 +20,7 @@ _AFTER = ")]}\"'”’»,;:.!?…—–"
 class Role(IntEnum):
     WORD = auto()
     MARK = auto()
-    """Punctuation with space on both sides."""
+    """A mark is punctuation with space on both sides."""
     PREFIX = auto()
     SUFFIX = auto()
 
@@ -31,7 +31,7 @@ class Unit:
     text: str
     role: Role
     space: str
-    """The whitespace before the run of characters that it is part of."""
+    """This is the whitespace before the unspaced run of characters that contains the unit."""
 
 
 def breaks_paragraph(space: str) -> bool:
@@ -39,15 +39,15 @@ def breaks_paragraph(space: str) -> bool:
 
 
 def matched_pairs(text: str, tokens: Sequence[Token]) -> list[tuple[int, int]]:
-    """The positions of brackets and quotes that match, within a paragraph."""
+    """Return the token positions of each pair of matching brackets or quotes in a paragraph."""
     pairs = []
-    waiting = defaultdict[str, deque[int]](lambda: deque(maxlen=DEEPEST))
+    waiting = defaultdict[str, deque[int]](lambda: deque(maxlen=MAX_NESTING))
     for position, token in enumerate(tokens):
         if position and breaks_paragraph(text[tokens[position - 1].end : token.start]):
             waiting.clear()
         mark = token.text
         before, after = text[token.start - 1 : token.start], text[token.end : token.end + 1]
-        # A straight quote that leans on the next word opens. So does 'Tis, and stays unmatched.
+        # A straight quote attached to the next word opens a pair. That of 'Tis stays unmatched.
         leans_right = after.strip() and not before.strip("([{—– \t\n") and mark in ('"', "'")
         openers = waiting.get(_OPENERS.get(mark, "")) or waiting.get(_ALSO_OPENS.get(mark, ""))
         if openers and not leans_right:
@@ -84,7 +84,7 @@ def _unspaced_runs(tokens: Sequence[Token]) -> Iterator[range]:
 
 
 def _word_of(run: range, tokens: Sequence[Token], partner: dict[int, int]) -> range:
-    """A run less the punctuation around it; empty if it is all punctuation."""
+    """Return the run without the punctuation around it, or nothing if it is all punctuation."""
     if all(not tokens[n].text.strip(_BEFORE + _AFTER + "-") for n in run):
         return range(0)
     start, stop = run.start, run.stop

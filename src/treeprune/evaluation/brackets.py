@@ -19,7 +19,7 @@ def _brackets(tree: Tree, gold: Tree) -> Counter[tuple[str, int, int]]:
 
 
 def bracket_metrics(predicted: Sequence[Tree], gold: Sequence[Tree]) -> dict[str, float]:
-    """Percentages over all brackets. The root and the gold trees' punctuation are left aside."""
+    """Return percentages pooled over all trees, ignoring roots and the gold trees' punctuation."""
     shared = found = wanted = right_tags = words = 0
     for ours, theirs in zip(predicted, gold, strict=True):
         guess, truth = _brackets(ours, theirs), _brackets(theirs, theirs)

@@ -9,25 +9,29 @@ from treeprune.evaluation.rouge import HEADLINE_BYTES, mean_rouge, stems
 from treeprune.text.opening import ParsedArticle
 from treeprune.text.tokens import Token
 
-EXTRACTED_A_SUMMARY = 3
-# A word is worth less in all than the gap at which a score overrules the grammar.
-_WORD, _PAIR = 0.4, 0.15
+MAX_SENTENCES_PER_SUMMARY = 3
+# A word's total value stays below the margin at which a score overrules the grammar.
+_WORD_VALUE, _BIGRAM_VALUE = 0.4, 0.15
 
 
 def derived_headline(article: ParsedArticle, references: Sequence[str]) -> Headline:
     """Prune each sentence towards the references' words, and take the best by ROUGE-1 and 2."""
     wanted = [stems(reference) for reference in references]
-    worth = [value for tokens in article.sentences for value in _worth(tokens, wanted)]
+    values = [value for tokens in article.sentences for value in _token_values(tokens, wanted)]
 
     def recall(headline: Headline) -> tuple[bool, float]:
         scores = mean_rouge([headline.text], [references])
         return bool(headline.text), scores["rouge_1"] + scores["rouge_2"]
 
-    return max(sentence_headlines(article, worth, HEADLINE_BYTES), key=recall)
+    return max(sentence_headlines(article, values, HEADLINE_BYTES), key=recall)
 
 
-def _worth(tokens: Sequence[Token], wanted: Sequence[Sequence[str]]) -> list[float]:
-    """A word counts no more often than a reference has it, and first where its neighbours fit."""
+def _token_values(tokens: Sequence[Token], wanted: Sequence[Sequence[str]]) -> list[float]:
+    """Give a value to each token that is in a reference, with a bonus for each shared bigram.
+
+    A word counts no more often than one reference has it. Its occurrences with the most shared
+    bigrams count first.
+    """
     pairs = {pair for reference in wanted for pair in pairwise(reference)}
     left = Counter[str]()
     for reference in wanted:
@@ -37,12 +41,12 @@ def _worth(tokens: Sequence[Token], wanted: Sequence[Sequence[str]]) -> list[flo
     for before, after in pairwise(own):
         if (own[before][-1], own[after][0]) in pairs:
             links.update((before, after))
-    worth = [0.0] * len(tokens)
+    values = [0.0] * len(tokens)
     for n in sorted(own, key=lambda n: -links[n]):
         if any(left[stem] > 0 for stem in own[n]):
-            worth[n] = _WORD + _PAIR * links[n]
+            values[n] = _WORD_VALUE + _BIGRAM_VALUE * links[n]
             left.subtract(own[n])
-    return worth
+    return values
 
 
 def derived_extract(sentences: Sequence[Sequence[Token]], summaries: Sequence[str]) -> list[bool]:
@@ -51,7 +55,7 @@ def derived_extract(sentences: Sequence[Sequence[Token]], summaries: Sequence[st
     chosen: set[int] = set()
     for wanted in map(_grams, summaries):
         extract: set[object] = set()
-        for _ in range(EXTRACTED_A_SUMMARY):
+        for _ in range(MAX_SENTENCES_PER_SUMMARY):
             scores = [_f1(extract | own, wanted) for own in grams]
             if extract and max(scores) <= _f1(extract, wanted):
                 break

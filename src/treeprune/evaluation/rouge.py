@@ -46,7 +46,7 @@ def rouge_recall(output: str, reference: str, most: int = HEADLINE_BYTES) -> dic
 
 
 def mean_rouge(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> dict[str, float]:
-    """The mean over documents of the mean over each one's references."""
+    """Average the recall over each document's references, and then over the documents."""
     rows = [
         [rouge_recall(output, reference) for reference in own]
         for output, own in zip(outputs, references, strict=True)

@@ -1,1 +1,1 @@
-"""Errors, decoding, records, atomic writes, the cache and weights."""
+"""Text decoding, records, atomic writes, the cache and weights."""

@@ -13,7 +13,7 @@ from treeprune.files.text import decode_text, read_text
 
 
 def corpus_files(corpus: str, pattern: str) -> Iterator[tuple[PurePath, str]]:
-    """The path and text of each wanted file in TREEPRUNE_DATA's NAME/ or NAME.tar.xz."""
+    """Yield the path and text of each matching file in TREEPRUNE_DATA's NAME/ or NAME.tar.xz."""
     folder = (data_folder() or Path("$TREEPRUNE_DATA")) / corpus
     archive, wanted = folder.with_suffix(".tar.xz"), re.compile(f"(.*/)?({pattern})")
     if folder.is_dir():
@@ -36,7 +36,7 @@ def _members(archive: Path, wanted: re.Pattern[str]) -> Iterator[tuple[PurePath,
             if (unpacked := unpacked + member.size) > limits.UNPACKED_BYTES:
                 most, advice = limits.UNPACKED_BYTES, "Unpack it yourself."
                 raise limits.too_large(archive, "the unpacked archive", most, "bytes", advice)
-            # Links are passed over, so none can lead to a file outside.
+            # Links are skipped, so none can lead to a file outside the archive.
             if member.isfile() and wanted.fullmatch(member.name):
                 file = members.extractfile(member)
                 yield PurePath(member.name), decode_text(file, member.name)  # type: ignore[arg-type]

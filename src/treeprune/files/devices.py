@@ -1,4 +1,4 @@
-"""Where to compute."""
+"""Choose the PyTorch device from the name that a user gives."""
 
 import torch
 

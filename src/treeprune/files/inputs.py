@@ -14,7 +14,7 @@ from treeprune.files.tables import TABLE_SUFFIXES, read_table
 from treeprune.files.text import decode_lines, joined, read_lines, unpacked_name
 
 log = logging.getLogger(__name__)
-_IN_A_FOLDER = (".txt", ".md", *JSON_SUFFIXES, *TABLE_SUFFIXES)
+_READABLE_SUFFIXES = (".txt", ".md", *JSON_SUFFIXES, *TABLE_SUFFIXES)
 _STANDARD_INPUT = Path("-")
 _ADVICE = "Name the one that holds the text with --field."
 
@@ -23,31 +23,31 @@ _ADVICE = "Name the one that holds the text with --field."
 class InputRecord:
     text: str
     fields: dict[str, Any]
-    """A row's other fields. Plain text has none."""
+    """These are the row's other fields. Plain text has none."""
     place: str
-    """The file and line, as a message about this record starts."""
+    """Messages about this record start with this file name and line number."""
     file: str | None = None
-    """Of plain text, which has no fields to be known by."""
+    """The file's name identifies plain text, which has no fields. It is None for rows."""
 
 
 def read_inputs(paths: Sequence[Path], *, lines: bool, field: str) -> Iterator[InputRecord]:
     """Stream the rows of JSON, CSV and TSV files, and other files whole or line by line.
 
-    No paths, or "-", is standard input, which is plain text.
+    Standard input is read as plain text, for the path "-" or when there are no paths.
     """
     for path in paths or [_STANDARD_INPUT]:
         yield from _records(path, lines, field)
 
 
 def files_in(paths: Sequence[Path]) -> list[Path]:
-    """A folder stands for the texts and tables in it and below it, by name."""
+    """Replace each folder with the texts and tables anywhere below it, sorted by name."""
     found = []
     for path in paths:
         inside = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else []
         shown = [f for f in inside if not any(p[0] == "." for p in f.relative_to(path).parts)]
-        readable = [f for f in shown if unpacked_name(f).suffix.lower() in _IN_A_FOLDER]
+        readable = [f for f in shown if unpacked_name(f).suffix.lower() in _READABLE_SUFFIXES]
         if path.is_dir() and not readable:
-            raise InputError(f"{path} has no file that ends in {', '.join(_IN_A_FOLDER)}.")
+            raise InputError(f"{path} has no file that ends in {', '.join(_READABLE_SUFFIXES)}.")
         if others := sorted(set(shown) - set(readable)):
             log.warning("warning: passing over %d other files, such as %s.", len(others), others[0])
         found += readable or [path]

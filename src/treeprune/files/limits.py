@@ -3,9 +3,9 @@
 from treeprune.errors import InputError
 
 RECORD_CHARACTERS = 10_000_000
-"""Of one text to compress, one tree, or one row of a table."""
+"""This limits one text to compress, one tree, or one row of a table."""
 HELD_CHARACTERS = 200_000_000
-"""Of one line, or of a file that is read whole, such as a JSON array."""
+"""This limits one line, or a file that is read whole, such as a JSON array."""
 SENTENCE_TOKENS = 50_000
 TREE_DEPTH = 100_000
 DOWNLOAD_BYTES = 1_000_000_000

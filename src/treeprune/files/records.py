@@ -1,4 +1,4 @@
-"""JSON files, and rows that remember where they came from."""
+"""Read JSON files, and rows that carry their file name and line number."""
 
 import json
 import re
@@ -18,7 +18,7 @@ _BETWEEN_ROWS = re.compile(r"\s*,?\s*")
 _WORD_BREAK = re.compile(r"[\s_\ufeff-]+")
 
 CODE_FENCE = re.compile(r"\s*```\w*\s*")
-"""The line above and below rows that were pasted from Markdown."""
+"""This matches the lines above and below rows that were pasted from Markdown."""
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
@@ -26,10 +26,10 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 class Record:
     fields: dict[str, Any]
     place: str
-    """The file and line, as a message about this row starts."""
+    """Messages about this row start with this file name and line number."""
 
     def find(self, *names: str) -> str | None:
-        """The row's spelling of the first of these fields that it has."""
+        """Return the first of these fields that the row has, as the row spells it."""
         for name in names:
             if name in self.fields:
                 return name
@@ -40,7 +40,7 @@ class Record:
 
 
 def field_key(name: str) -> str:
-    """A field's name for comparing, in which "Doc ID " is "doc_id"."""
+    """Normalise a field's name for comparison, so that "Doc ID " equals "doc_id"."""
     return _WORD_BREAK.sub(" ", name).strip().casefold()
 
 
@@ -49,7 +49,10 @@ def read_json(path: Path) -> Any:
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    """Read JSON Lines or a run of indented objects, which are streamed, or a JSON array."""
+    """Read JSON Lines, a sequence of indented objects, or a JSON array.
+
+    Only the array is read whole; the others are streamed.
+    """
     return parse_records(read_lines(path), str(path))
 
 
@@ -82,7 +85,10 @@ def _values(lines: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
 def _indented_values(
     lines: Iterable[str], name: str, *, first_line: int
 ) -> Iterator[tuple[int, Any]]:
-    """Stream objects: one ends at a brace in the first column, if its inner lines are indented."""
+    """Stream indented objects, each of which ends at a closing brace in the first column.
+
+    If the inner lines are not indented, the rest of the input is read at once.
+    """
     lines, is_indented = iter(lines), True
 
     def up_to_a_closing_brace() -> Iterator[str]:

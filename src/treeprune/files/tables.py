@@ -29,11 +29,11 @@ class _Layout:
     columns: Sequence[str]
     delimiter: str
     header_line: int
-    """0 if there is no header."""
+    """The header's line number counts from 1. It is 0 if there is no header."""
 
     @property
     def is_spaced(self) -> bool:
-        """Whether the header was typed as `id, text`, and so the rows are too."""
+        """Say whether the header has a space after each delimiter, and so the rows do too."""
         return len(self.columns) > 1 and all(name.startswith(" ") for name in self.columns[1:])
 
 
@@ -43,7 +43,7 @@ def read_table(
     """Stream the rows below the header, which is the line that names a `wanted` column.
 
     A table of sentences without a header gets the `unnamed` columns, if it has as many.
-    Any other is refused with `advice`.
+    Any other table without a header is refused with `advice`.
     """
     csv.field_size_limit(_LONGEST_CELL)
     lines = read_lines(path)
@@ -96,14 +96,14 @@ def _find_header(head: Sequence[str], delimiters: str, wanted: Sequence[str]) ->
         above = 0
         for number, line in enumerate(head, start=1):
             cells = _cells(line, delimiter)
-            # A row right below one as wide is data, even if a cell of it says "text".
+            # A row right below an equally wide one is data, even if one of its cells says "text".
             may_be_header = above < max(2, _filled(cells))
             if may_be_header and keys.intersection(field_key(_bare(cell)) for cell in cells):
                 found.append(_Layout(cells, delimiter if cells[1:] else _NO_DELIMITER, number))
             above = _filled(cells)
     first = min(found, key=lambda layout: layout.header_line, default=None)
     if first and _filled(first.columns) == 1:
-        # A title may be the very word that names the column.
+        # A title above the header may be the same word as the column's name.
         below = (each for each in found if each.header_line <= first.header_line + 2)
         return next((each for each in below if _filled(each.columns) > 1), first)
     return first
@@ -120,7 +120,7 @@ def _without_header(head: Sequence[str], delimiters: str, names: Sequence[str]) 
 
 
 def _likeliest_header(head: Sequence[str], delimiters: str) -> tuple[int, list[str]]:
-    """The first line of several cells, or else the first line, for a message."""
+    """Guess the header for an error message: the first line of several cells, or else the first."""
     rows = [
         (number, max((_cells(line, delimiter) for delimiter in delimiters), key=len))
         for number, line in enumerate(head, start=1)
@@ -149,7 +149,7 @@ def _column_names(layout: _Layout, wanted: Sequence[str], path: Path) -> list[st
 def _rows(
     lines: Iterator[tuple[int, str]], layout: _Layout, path: Path
 ) -> Iterator[tuple[int, list[str]]]:
-    """Read each row by CSV's rules, or as it stands where its quotes can only be text."""
+    """Read each row by CSV's rules, or split it literally if its quotes can only be text."""
     again: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
 
@@ -183,7 +183,8 @@ def _rows(
                 ) from error
         if not taken:
             return
-        # One speech may open in a row and close in a later one, each with all its cells.
+        # A quotation may open in one row and close in a later one. If each line has all its cells,
+        # they are separate rows.
         if delimiter == "\t" and len(taken) > 1:
             whole = (text.count("\t") == width - 1 for _, text in taken if text.strip())
             cells = None if all(whole) else cells

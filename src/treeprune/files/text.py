@@ -27,7 +27,7 @@ _DECODED_CHARACTER = re.compile("[^\x00-\x7f\udc80-\udcff]")
 
 
 def unpacked_name(path: Path) -> Path:
-    """NAME.csv, for NAME.csv or NAME.csv.gz."""
+    """Remove a final .gz or .xz from a path, so that NAME.csv.gz becomes NAME.csv."""
     return path.with_suffix("") if path.suffix.lower() in (".gz", ".xz") else path
 
 
@@ -44,19 +44,19 @@ def read_text(path: Path) -> str:
 
 
 def decode_lines(stream: BinaryIO, name: str) -> Iterator[str]:
-    """`read_lines` for an open stream, such as standard input. It need not be seekable."""
+    """Do what `read_lines` does for an open stream, which need not be seekable."""
     return (line.removesuffix("\n") for line in _lines_with_ends(stream, name))
 
 
 def decode_text(stream: BinaryIO, name: str) -> str:
-    """`read_text` for an open stream."""
+    """Do what `read_text` does for an open stream."""
     return joined(_lines_with_ends(stream, name), name, "the file", between="")
 
 
 def joined(
     lines: Iterable[str], where: str, what: str, *, between: str = "\n", most: int | None = None
 ) -> str:
-    """`between.join(lines)`, but it stops reading as soon as the text is too long."""
+    """Return `between.join(lines)`, but fail as soon as the text is longer than `most`."""
     most, text, size = most or limits.HELD_CHARACTERS, io.BytesIO(), 0
     for number, line in enumerate(lines):
         line = between + line if number else line
@@ -78,7 +78,7 @@ def _open(path: Path) -> BinaryIO:
 
 
 class _Rewound(io.RawIOBase):
-    """A stream whose first bytes are known and still to be read, as a pipe cannot seek."""
+    """This stream lets its first bytes be inspected and then read again, as a pipe cannot seek."""
 
     def __init__(self, stream: Any, unpacked_from: str | None = None) -> None:
         self._unpacked_from, self._count = unpacked_from, 0
@@ -111,7 +111,7 @@ def _unpacked(stream: BinaryIO, name: str) -> _Rewound:
 
 
 def _marked_encoding(head: bytes) -> str | None:
-    """The encoding that a byte order mark names, or that zero bytes give away."""
+    """Detect the encoding from a byte order mark, or from the zero bytes of UTF-16."""
     if head.startswith(codecs.BOM_UTF8):
         return "utf-8-sig"
     if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):

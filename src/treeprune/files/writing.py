@@ -1,4 +1,4 @@
-"""Atomic writes: a reader sees the old file or the whole new one, whenever the writer dies."""
+"""Write files atomically: even after a crash, a reader sees the old file or the whole new one."""
 
 import json
 import uuid
@@ -9,19 +9,19 @@ from typing import Any
 
 from treeprune.errors import InputError, TreepruneError
 
-_WRONG_PLACE = (FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
+_BAD_PATH_ERRORS = (FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` if the block ends well."""
+    """Yield a temporary path, which replaces `path` if the block raises no error."""
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
         scratch.replace(path)
     except OSError as error:
-        kind = InputError if isinstance(error, _WRONG_PLACE) else TreepruneError
+        kind = InputError if isinstance(error, _BAD_PATH_ERRORS) else TreepruneError
         raise kind(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""What the kernels share: points, normalisation, and sparse counts of features."""
+"""The base classes of the kernels, with normalisation and sparse feature counts."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -16,29 +16,29 @@ from treeprune.errors import InputError
 from treeprune.trees.tree import Tree
 
 Point = tuple[Tree, int]
-"""A node of a tree, by its position in preorder."""
+"""A point is a node of a tree, given by its position in preorder."""
 Gram = NDArray[np.float32]
 Filler = Callable[[int, int], None]
-"""Computes the rows from a start up to a stop."""
+"""A filler computes the Gram matrix's rows from a start up to a stop."""
 
 _OVERFLOW = "The kernel overflows on trees this large. Choose a smaller decay."
-_ROWS_A_TASK = 256
+_ROWS_PER_TASK = 256
 _DIAGONAL_BLOCK = 128
 
 
 class Kernel(ABC):
-    """A kernel whose columns are fixed, and are encoded once for any number of rows."""
+    """A kernel encodes its column points once, and then compares any number of rows with them."""
 
     def __init__(self, columns: Sequence[Point]) -> None:
         self.columns = columns
 
     @abstractmethod
     def filler(self, rows: Sequence[Point], gram: NDArray[Any]) -> Filler:
-        """Its work must release the interpreter's lock."""
+        """Return a function that fills rows of `gram`. That function must release the GIL."""
 
     @abstractmethod
-    def on(self, columns: Sequence[Point]) -> "Kernel":
-        """The same kernel on other columns."""
+    def with_columns(self, columns: Sequence[Point]) -> "Kernel":
+        """Return a kernel with the same parameters and other columns."""
 
     def gram(self, rows: Sequence[Point], *, normalise: bool = True) -> Gram:
         gram = np.zeros((len(rows), len(self.columns)), np.float32)
@@ -50,7 +50,7 @@ class Kernel(ABC):
             ours = theirs if rows is self.columns else self._scales(rows)
 
         def task(start: int) -> None:
-            stop = min(start + _ROWS_A_TASK, len(rows))
+            stop = min(start + _ROWS_PER_TASK, len(rows))
             fill(start, stop)
             if normalise:
                 _scale(gram[start:stop], ours[start:stop], theirs)
@@ -58,7 +58,7 @@ class Kernel(ABC):
                 raise InputError(_OVERFLOW)
 
         with ThreadPoolExecutor(cpu_count()) as threads:
-            list(threads.map(task, range(0, len(rows), _ROWS_A_TASK)))
+            list(threads.map(task, range(0, len(rows), _ROWS_PER_TASK)))
         return gram
 
     @cached_property
@@ -66,7 +66,7 @@ class Kernel(ABC):
         return self._scales(self.columns)
 
     def _scales(self, points: Sequence[Point]) -> Gram:
-        """1 / √k(x, x), or 0 for a point with no feature, such as the root's position."""
+        """Return 1 / √k(x, x), or 0 for a point with no features, such as the root's position."""
         own = self.diagonal(points)
         if not np.isfinite(own).all():
             raise InputError(_OVERFLOW)
@@ -77,7 +77,7 @@ class Kernel(ABC):
         for start in range(0, len(points), _DIAGONAL_BLOCK):
             block = points[start : start + _DIAGONAL_BLOCK]
             gram = np.zeros((len(block), len(block)), np.float32)
-            self.on(block).filler(block, gram)(0, len(block))
+            self.with_columns(block).filler(block, gram)(0, len(block))
             parts.append(gram.diagonal())
         return np.concatenate(parts)
 
@@ -90,7 +90,7 @@ def _scale(gram: Gram, row_scales: Gram, column_scales: Gram) -> None:
 
 
 class CountingKernel(Kernel):
-    """A dot product of explicit features, in time linear in their number."""
+    """This kernel is a dot product of explicit features, and takes time linear in their number."""
 
     def __init__(self, columns: Sequence[Point]) -> None:
         super().__init__(columns)
@@ -102,7 +102,7 @@ class CountingKernel(Kernel):
     def features(
         self, points: Sequence[Point], numbers: dict[Hashable, int]
     ) -> Iterator[tuple[Sequence[int], Sequence[float]]]:
-        """Each point's features and their values. A feature that repeats adds up."""
+        """Yield each point's feature indices and values. A repeated feature's values are summed."""
 
     def _matrix(self, points: Sequence[Point], numbers: dict[Hashable, int]) -> Any:
         indices: list[int] = []
@@ -143,7 +143,7 @@ def _sparse_products(rows: Any, by_feature: Any, gram: Gram, start: int, stop: i
 
 
 def by_tree(points: Iterable[Point], encode: Callable[[Tree], Any]) -> Iterator[tuple[Any, int]]:
-    """Each point as its tree's encoding and its node. A tree is encoded once."""
+    """Yield each point as its tree's encoding and its node, encoding each tree only once."""
     encodings: dict[int, Any] = {}
     for tree, node in points:
         if id(tree) not in encodings:
@@ -156,7 +156,7 @@ def number(numbers: dict[Hashable, int], key: Hashable) -> int:
 
 
 def productions(tree: Tree) -> Mapping[int, tuple[Hashable, list[int]]]:
-    """For each node but the words: its rule, and its children."""
+    """Map each node that is not a word to its production and its children."""
     children = tree.children()
     return {
         node: ((tree.labels[node], *((tree.labels[c], not children[c]) for c in own)), own)

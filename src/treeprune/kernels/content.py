@@ -1,6 +1,7 @@
-"""The tree-content kernel: what two nodes have in common below them (4.2).
+"""The tree-content kernel compares the subtrees below two nodes (section 4.2).
 
-A feature is a piece of tree made of whole rules. Each occurrence adds √decay ** (its rules) to it.
+A feature is a tree fragment made of whole productions. Each occurrence adds √decay ** n to it,
+where n is its number of productions.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
@@ -24,7 +25,7 @@ from treeprune.trees.tree import Tree
 
 
 def subtree_stops(tree: Tree) -> list[int]:
-    """In preorder a node's subtree runs from it up to its stop."""
+    """Return where each subtree ends: node n's subtree is range(n, stops[n]) in preorder."""
     stops = list(range(1, len(tree) + 1))
     for node in range(len(tree) - 1, 0, -1):
         stops[tree.parents[node]] = max(stops[tree.parents[node]], stops[node])
@@ -32,13 +33,13 @@ def subtree_stops(tree: Tree) -> list[int]:
 
 
 class WholeSubtrees(CountingKernel):
-    """Only subtrees that reach down to all their words count (Vishwanathan and Smola 2002)."""
+    """This kernel counts only complete subtrees, with their words (Vishwanathan and Smola 2002)."""
 
     def __init__(self, columns: Sequence[Point], decay: float) -> None:
         self.decay = decay
         super().__init__(columns)
 
-    def on(self, columns: Sequence[Point]) -> Kernel:
+    def with_columns(self, columns: Sequence[Point]) -> Kernel:
         return WholeSubtrees(columns, self.decay)
 
     def features(
@@ -57,7 +58,7 @@ class WholeSubtrees(CountingKernel):
 
 
 class _Nodes(NamedTuple):
-    """Nodes that come after their children. A word is no node."""
+    """These arrays list nodes so that each comes after its children. Words are left out."""
 
     rules: NDArray[np.int64]
     child_starts: NDArray[np.int64]
@@ -65,7 +66,7 @@ class _Nodes(NamedTuple):
 
 
 def _nodes(parts: Sequence[Sequence[int]]) -> _Nodes:
-    """Each part is a node's rule, and then its children."""
+    """Pack nodes into arrays. Each part holds a node's rule and then its children."""
     return _Nodes(
         np.array([part[0] for part in parts], np.int64),
         np.cumsum([0, *(len(part) - 1 for part in parts)]),
@@ -74,7 +75,10 @@ def _nodes(parts: Sequence[Sequence[int]]) -> _Nodes:
 
 
 class Fragments(Kernel):
-    """Collins and Duffy's (2002) dynamic program. Equal subtrees of the columns are one node."""
+    """This kernel counts all common fragments, by Collins and Duffy's (2002) dynamic program.
+
+    Equal subtrees among the columns are stored and computed once.
+    """
 
     def __init__(self, columns: Sequence[Point], decay: float) -> None:
         super().__init__(columns)
@@ -96,14 +100,14 @@ class Fragments(Kernel):
         ranks = np.argsort(order) - group_starts[nodes.rules]
         self.encoded = (nodes, order, group_starts, ranks, ends)
 
-    def on(self, columns: Sequence[Point]) -> Kernel:
+    def with_columns(self, columns: Sequence[Point]) -> Kernel:
         return Fragments(columns, self.decay)
 
     def filler(self, rows: Sequence[Point], gram: NDArray[Any]) -> Filler:
         parts: list[tuple[int, ...]] = []
 
         def encode(tree: Tree) -> dict[int, tuple[int, int]]:
-            """In reversed preorder, a subtree is a stretch that ends with its root."""
+            """Append a tree's nodes in reversed preorder, and return each subtree's range in it."""
             stretches: dict[int, tuple[int, int]] = {}
             for node, (rule, children) in reversed(list(productions(tree).items())):
                 below = [stretches[child] for child in children if child in stretches]
@@ -120,9 +124,12 @@ class Fragments(Kernel):
 
 @njit(nogil=True, cache=True)
 def _fragments(ours: _Nodes, stretches: Any, encoded: Any, decay: float, gram: Gram) -> None:
-    """common(a, b) = [equal rules] · decay · Π (1 + common(a's child, b's child)).
+    """Fill `gram` with the weighted number of fragments that each pair of subtrees shares.
 
-    A row sums it over the nodes a of its subtree, and a sweep upwards over those of each column.
+    common(a, b) = [equal rules] · decay · Π (1 + common(a's child, b's child))
+
+    This is summed over the nodes a of a row's subtree, and then, from the leaves up, over the nodes
+    b of each column's subtree.
     """
     theirs, by_rule, group_starts, ranks, ends = encoded
     sums = np.zeros(len(theirs.rules))

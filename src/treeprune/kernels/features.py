@@ -1,4 +1,4 @@
-"""The global features of a node, and the RBF kernel over them (4.3)."""
+"""The global features of a node, and the RBF kernel over them (section 4.3)."""
 
 import math
 from collections import Counter
@@ -18,11 +18,11 @@ from treeprune.trees.tree import Tree
 
 @dataclass(frozen=True)
 class Scales:
-    """What the features take from training data."""
+    """These statistics of the training data give the idf scores and standardise the features."""
 
     documents: int
     frequencies: Mapping[str, int]
-    """In how many documents each word is."""
+    """This counts the documents that contain each word."""
     means: Sequence[float] = (0.0,) * 7
     deviations: Sequence[float] = (1.0,) * 7
 
@@ -36,8 +36,10 @@ class Scales:
         return cls(len(trees), counts, raw.mean(axis=0).tolist(), deviations.tolist())
 
     def measure(self, points: Iterable[Point]) -> NDArray[np.float64]:
-        """[points, 7]: the document's words; the node's words and nodes; and the least, greatest,
-        sum and mean of its words' tf-idf. Counts and the sum are in logarithms.
+        """Return the standardised numeric features, [points, 7].
+
+        They are the numbers of the document's words, the node's words and its descendants; then the
+        minimum, maximum, sum and mean of its words' tf-idf. The counts and the sum are logarithms.
         """
         rows = []
         for (scores, spans, stops), node in by_tree(points, self._encode):
@@ -48,7 +50,7 @@ class Scales:
 
     def _encode(self, tree: Tree) -> tuple[list[float], list[range], list[int]]:
         words = _words(tree)
-        # A training word has met its own document, so a new one is no rarer than that.
+        # Every training word is in at least one document, so an unseen word counts as being in one.
         scores = {
             word: (1 + math.log(count)) * math.log(self.documents / self.frequencies.get(word, 1))
             for word, count in Counter(words).items()
@@ -61,7 +63,10 @@ def _words(tree: Tree) -> list[str]:
 
 
 class GlobalFeatures(Kernel):
-    """exp(-γ · squared distance). The tag and the nuclearity are one-hot, and the rest z-scores."""
+    """This kernel is exp(-γ · squared distance) between two nodes' features.
+
+    The tag and the nuclearity are one-hot, and the other features are z-scores.
+    """
 
     def __init__(self, columns: Sequence[Point], gamma: float, scales: Scales) -> None:
         super().__init__(columns)
@@ -70,7 +75,7 @@ class GlobalFeatures(Kernel):
         measures, kinds = self._encode(columns)
         self.encoded = (measures.T.copy(), kinds.T.copy())
 
-    def on(self, columns: Sequence[Point]) -> Kernel:
+    def with_columns(self, columns: Sequence[Point]) -> Kernel:
         return GlobalFeatures(columns, self.gamma, self.scales)
 
     def diagonal(self, points: Sequence[Point]) -> Gram:
@@ -104,7 +109,10 @@ def _exponents(
     gamma: np.float32,
     gram: Gram,
 ) -> None:
-    """Ours are [rows, features], and theirs [features, columns]."""
+    """Add -γ · squared distance to `gram`.
+
+    `measures` and `kinds` are [rows, features]; the `their_` arrays are [features, columns].
+    """
     for row in range(len(gram)):
         own = gram[row]
         for n in range(len(their_measures)):

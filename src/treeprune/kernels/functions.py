@@ -52,7 +52,7 @@ def content_kernel(
 
 
 def global_kernel(points: Points, others: Points | None = None, *, gamma: float = 0.1) -> Gram:
-    """Compare sizes, tf-idf scores and tags. Their scales are those of `others`."""
+    """Compare the nodes' sizes, tf-idf scores and tags, standardised over `others`."""
     if not (isinstance(gamma, Real) and gamma > 0):
         raise InputError(f"gamma must be above 0, not {gamma!r}.")
     rows, columns = _rows_and_columns(points, others)

@@ -1,4 +1,4 @@
-"""The tree-position kernel: a string kernel on the path rules from the root to a node (4.1).
+"""The tree-position kernel is a string kernel on the path from the root to a node (section 4.1).
 
 A feature is a sequence q of at most `longest` path rules. Each way of finding q in a path adds
 decay ** (the rules from its first to its last) to it, as in equation 5.
@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from treeprune.kernels.base import CountingKernel, Filler, Gram, Kernel, Point, by_tree, number
 from treeprune.trees.tree import Tree
 
-Indices = NDArray[np.int32]
+RuleIds = NDArray[np.int32]
 
 
 def path_rules(tree: Tree, numbers: dict[Hashable, int]) -> list[int]:
-    """The rule that leads to each node: its parent's tag, the children's tags, and which it is."""
+    """Return an id for each node's path rule: its parent's production and its place in that."""
     rules = [-1] * len(tree)
     for parent, children in enumerate(tree.children()):
         if children:
@@ -38,13 +38,13 @@ def _paths(points: Sequence[Point], numbers: dict[Hashable, int]) -> Iterator[li
 
 
 class ContiguousPosition(CountingKernel):
-    """Only unbroken runs of rules count, so a path has at most `longest` features a rule."""
+    """This kernel counts only contiguous runs, so a path has at most `longest` features a rule."""
 
     def __init__(self, columns: Sequence[Point], decay: float, longest: int) -> None:
         self.decay, self.longest = decay, longest
         super().__init__(columns)
 
-    def on(self, columns: Sequence[Point]) -> Kernel:
+    def with_columns(self, columns: Sequence[Point]) -> Kernel:
         return ContiguousPosition(columns, self.decay, self.longest)
 
     def features(
@@ -69,9 +69,9 @@ class ContiguousPosition(CountingKernel):
 
 
 class GappedPosition(Kernel):
-    """Lodhi's dynamic program, run over a trie of the columns' paths.
+    """This kernel allows gaps. It runs Lodhi's dynamic program over a trie of the columns' paths.
 
-    Paths that share their start share its cells, so a pair of points costs about `longest` steps.
+    Paths with a common prefix share its cells, so a pair of points costs about `longest` steps.
     """
 
     def __init__(self, columns: Sequence[Point], decay: float, longest: int) -> None:
@@ -88,7 +88,7 @@ class GappedPosition(Kernel):
         parents, rules = np.array(list(trie), np.int32).T
         self.trie = (parents.astype(np.uint32), rules.copy(), np.array(ends, np.uint32))
 
-    def on(self, columns: Sequence[Point]) -> Kernel:
+    def with_columns(self, columns: Sequence[Point]) -> Kernel:
         return GappedPosition(columns, self.decay, self.longest)
 
     def filler(self, rows: Sequence[Point], gram: NDArray[Any]) -> Filler:
@@ -103,9 +103,11 @@ class GappedPosition(Kernel):
 
 @njit(nogil=True, cache=True)
 def _gapped(
-    rules: Indices, starts: Any, trie: Any, decay: np.float32, longest: int, gram: Gram
+    rules: RuleIds, starts: Any, trie: Any, decay: np.float32, longest: int, gram: Gram
 ) -> None:
-    """For the first `depth` rules of a row and a state v of the trie, with n counting from 0:
+    """Fill `gram` with the gapped string kernel between each row's path and each column's.
+
+    For the first `depth` rules of a row and a state v of the trie, with n counting from 0:
 
     ending[n, v]       = [the rules match] · decay² · before[depth - 1, n - 1, parent(v)]
     before[depth, n, v] = Σ ending over both paths so far, times decay for each later rule

@@ -1,4 +1,4 @@
-"""The best tree for a chart of span scores (CKY), and a tree's own spans."""
+"""Find the best tree for a chart of span scores (CKY), and convert between trees and spans."""
 
 from collections.abc import Sequence
 
@@ -10,14 +10,14 @@ from treeprune.trees.brackets import ROOT
 from treeprune.trees.tree import Tree
 
 CHAIN = "::"
-"""Joins the labels of a unary chain, as benepar does."""
+"""This separator joins the labels of a unary chain, as in benepar."""
 
 
 @njit(cache=True)
 def best_spans(gains: NDArray[np.float32]) -> list[tuple[int, int]]:
-    """The spans, in preorder, of the binary tree with the greatest sum of positive gains.
+    """Return the spans, in preorder, of the binary tree with the greatest sum of positive gains.
 
-    gains[first, last] is a span's best label's score less that of having no label.
+    gains[first, last] is the score of the span's best label minus the score of no label.
     """
     n = len(gains)
     inside = np.zeros((n, n))
@@ -44,7 +44,10 @@ def best_spans(gains: NDArray[np.float32]) -> list[tuple[int, int]]:
 def tree_of_spans(
     spans: Sequence[tuple[int, int, str]], words: Sequence[str], tags: Sequence[str]
 ) -> Tree:
-    """Build a tree from (first, last, label) in preorder. Each word has a span, maybe unnamed."""
+    """Build a tree from (first, last, label) spans in preorder.
+
+    Every word must have a span of its own, whose label may be empty.
+    """
     labels, parents = [ROOT], [-1]
     open_nodes = [(0, len(words))]
     for first, last, label in spans:
@@ -59,7 +62,7 @@ def tree_of_spans(
 
 
 def labelled_spans(tree: Tree) -> dict[tuple[int, int], str]:
-    """Each phrase's chain of labels, by its first and last word."""
+    """Map each phrase's first and last word to its chain of labels."""
     chains: dict[tuple[int, int], list[str]] = {}
     for node, words in tree.phrases().items():
         chains.setdefault((words[0], words[-1]), []).append(tree.labels[node])

@@ -29,7 +29,7 @@ class GumDocument:
     starts_paragraph: Sequence[bool]
     opens_with_heading: bool
     discourse: Tree
-    """One leaf a sentence."""
+    """The discourse tree has one leaf for each sentence."""
 
     @property
     def genre(self) -> str:
@@ -37,7 +37,7 @@ class GumDocument:
 
 
 def read_gum() -> dict[str, list[GumDocument]]:
-    """The documents of the train, validation and test splits."""
+    """Read the documents of the train, validation and test splits."""
     wanted = "|".join(rf"{folder}/[^/]*\.{suffix}" for suffix, folder in _PARTS.items())
     files: dict[str, dict[str, str]] = defaultdict(dict)
     for path, text in corpus_files("gum", rf"splits\.md|{wanted}"):

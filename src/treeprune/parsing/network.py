@@ -1,4 +1,4 @@
-"""benepar's ChartParser, fitted to today's transformers and made quicker."""
+"""Adapt benepar's ChartParser to transformers 5, and score its spans faster."""
 
 import warnings
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ with warnings.catch_warnings():
 
 
 def _with_special_tokens(tokenizer: Any, ids: list[int]) -> list[int]:
-    """benepar finds start and stop tokens through this method, which transformers 5 dropped."""
+    """Add the start and stop tokens. benepar calls this method, which transformers 5 dropped."""
     probe = tokenizer("a", return_special_tokens_mask=True)
     ordinary = [n for n, special in enumerate(probe["special_tokens_mask"]) if not special]
     return [*probe["input_ids"][: ordinary[0]], *ids, *probe["input_ids"][ordinary[-1] + 1 :]]
@@ -30,7 +30,10 @@ if not hasattr(transformers.PreTrainedTokenizerBase, "build_inputs_with_special_
 
 
 def span_indices(words: int) -> Tensor:
-    """[2, spans]: each span's first and last word, such that fewer words' spans are a prefix."""
+    """Return each span's first and last word, [2, spans].
+
+    Spans are ordered by their last word, so those of a shorter sentence are a prefix.
+    """
     return torch.tril_indices(words, words).flip(0)
 
 
@@ -44,8 +47,8 @@ def score_spans(parser: ChartParser, batch: dict[str, Tensor]) -> tuple[Tensor, 
         charts, tags = parser(batch)
         return charts[:, first, last, 1:], tags[:, 1:-1]
 
-    # The same as parser(batch), but with half the spans, and with the first span layer applied to
-    # the fenceposts before they are subtracted: once a word, not once a span.
+    # This equals parser(batch), but scores half as many spans. It also applies the first span layer
+    # to the fenceposts before they are subtracted, so once per word instead of once per span.
     inputs = {name: batch[name].to(parser.device) for name in ("input_ids", "attention_mask")}
     states = parser.pretrained_model(**inputs).last_hidden_state
     positions = batch["words_from_tokens"].clamp(min=0).to(parser.device)
@@ -61,7 +64,7 @@ def score_spans(parser: ChartParser, batch: dict[str, Tensor]) -> tuple[Tensor, 
 def new_parser(
     encoder: str, *, tags: Sequence[str], labels: Sequence[str], width: int
 ) -> ChartParser:
-    """A parser with fresh heads on the encoder in a local folder. labels[0] is the empty label."""
+    """Put new heads on the encoder in a local folder. labels[0] is the empty label."""
     settings = nkutil.HParams(
         use_pretrained=True,
         pretrained_model=encoder,

@@ -17,7 +17,7 @@ PIECE_WORDS = 150
 PIECE_SUBWORDS = 400
 WORD_CHARACTERS = 40
 BATCH_WORDS = 300
-"""Small enough for a batch's activations to stay in the processor's cache."""
+"""Batches are small enough for their activations to stay in the processor's cache."""
 _BREAKS = ((".", "?", "!", ";"), (",", ":", "--", "---"))
 _ENCODER_SPELLING = {"``": '"', "''": '"', "`": "'", "---": "--"}
 
@@ -28,7 +28,7 @@ class Parser:
         self._readable = lru_cache(maxsize=50_000)(self._make_readable)
 
     def parse(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
-        """One tree for each sentence, whose words are as given. No sentence may be empty."""
+        """Return a tree for each sentence, with its words as given. No sentence may be empty."""
         cut = [list(self._pieces(words)) for words in sentences]
         pieces = [piece for sentence in cut for piece in sentence]
         trees: dict[int, Tree] = {}
@@ -45,14 +45,17 @@ class Parser:
         return dict(retokenizer.pad(encoded, return_tensors="pt"))
 
     def _make_readable(self, word: str) -> tuple[str, int]:
-        """What the encoder is shown for a word, and its number of subwords, which is never 0."""
+        """Return a word's spelling for the encoder and its number of subwords, which is never 0."""
         word = _ENCODER_SPELLING.get(word, word)[:WORD_CHARACTERS]
         word = "".join(filter(str.isprintable, word))
         subwords = len(self.network.retokenizer.tokenizer.tokenize(word))
         return (word, subwords) if subwords else ("-", 1)
 
     def _pieces(self, words: Sequence[str]) -> Iterator[Sequence[str]]:
-        """Cut a sentence to fit the encoder, at the strongest late punctuation."""
+        """Cut a sentence into pieces that fit the encoder.
+
+        Each cut is at the strongest punctuation in the second half of the piece, if there is any.
+        """
         start = 0
         while start < len(words):
             sizes = np.cumsum([self._readable(w)[1] for w in words[start : start + PIECE_WORDS]])
@@ -89,5 +92,5 @@ class Parser:
 
 
 def _spaces_after(words: Sequence[str]) -> list[bool]:
-    """Spaces as in running text, before punctuation at least, which cased encoders can see."""
+    """Put a space after each word except before punctuation, as some encoders see spaces."""
     return [following not in (",", ".", ";", ":", "?", "!") for following in [*words[1:], ""]]

@@ -39,7 +39,7 @@ def read_treebank() -> Treebank:
 
 
 def gum_splits(listing: str, present: Container[str], folders: str) -> dict[str, list[str]]:
-    """The names of each split's documents, from the text of splits.md."""
+    """Read the names of each split's documents from the text of splits.md."""
     sections = {part.split()[0]: part for part in listing.split("\n## ")[1:]}
     splits = {
         ours: [name for name in re.findall(r"GUM_\w+", sections.get(theirs, "")) if name in present]
@@ -72,7 +72,7 @@ def with_whole_hyphenated_words(tree: Tree) -> Tree:
 
 
 def _without_lone_modifier_phrases(tree: Tree) -> Tree:
-    """A hyphenated modifier of a noun is an adjective, with no phrase of its own."""
+    """Remove the phrase around a noun's hyphenated modifier. It is tagged JJ unless a name."""
     labels, parents, removed = list(tree.labels), list(tree.parents), set()
     for node, span in tree.phrases().items():
         is_lone = len(span) == 1 and tree.labels[tree.parents[node]] == "NP"

@@ -1,4 +1,4 @@
-"""The start of a document: all that a headline model reads."""
+"""Find the opening of a document, which is all that a headline model reads."""
 
 import re
 from collections.abc import Sequence
@@ -11,8 +11,8 @@ from treeprune.trees.tree import Tree
 
 LONGEST_OPENING = 2000
 MOST_SENTENCES = 200
-_RUN_ON = 120
-"""The last sentence may go on for so many words past the opening, and is then cut."""
+_OVERRUN_WORDS = 120
+"""The last sentence may run this many words past the opening, and is then cut."""
 _LONGEST_SENTENCE = 3000
 _WORD = re.compile(r"\S+")
 
@@ -21,14 +21,14 @@ _WORD = re.compile(r"\S+")
 class ParsedArticle:
     text: str
     sentences: Sequence[Sequence[Token]]
-    """Those that a model reads, from the start of the text."""
+    """These are the opening sentences, which a model reads."""
     tree: Tree
-    """Their DS tree."""
+    """This is the DS tree of those sentences."""
 
 
 def opening_sentences(text: str, words: int) -> list[list[Token]]:
-    """The sentences that start within the first so many words."""
-    spans = [word.span() for word in islice(_WORD.finditer(text), words + _RUN_ON)]
+    """Return the sentences that start within the first `words` words."""
+    spans = [word.span() for word in islice(_WORD.finditer(text), words + _OVERRUN_WORDS)]
     sentences = split_sentences(text[: spans[-1][1]]) if spans else []
     sentences = [sentence[:_LONGEST_SENTENCE] for sentence in sentences]
     return sentences[: opening_count(text, sentences, words)]
@@ -41,7 +41,7 @@ def opening_count(text: str, sentences: Sequence[Sequence[Token]], words: int) -
 
 
 def starts_paragraph(text: str, sentences: Sequence[Sequence[Token]]) -> list[bool]:
-    """Between two sentences even one line break tells of a new paragraph, in unwrapped text."""
+    """Say which sentences start a paragraph. In unwrapped text, one line break is enough."""
     ends = [0, *(sentence[-1].end for sentence in sentences)]
     return [
         not end or "\n" in text[end : s[0].start] for end, s in zip(ends, sentences, strict=False)

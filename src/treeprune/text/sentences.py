@@ -20,11 +20,11 @@ _FINAL_MARKS = ".!?…。！？؟।"
 _CLOSERS = frozenset([*")]}”’»›）」』", "''", "’’", "-RRB-"])
 _STRAIGHT_QUOTES = frozenset("\"'")
 _OPENERS = frozenset([*"([{“‘«‹„\"'*", "``", "''", "‘‘"])
-# What may stand between a sentence's final mark and the space after it.
+# These may stand between a sentence's final mark and the space after it.
 _TRAILER = re.compile(r"""[)\]}”’»›）」』"'*_]+|</\w+>|-RRB-""")
 _EMOTICON = re.compile(r"[:;=]['-]?[()DP]+|<3")
 _FOOTNOTES = re.compile(r"""[)”’"']{0,3}(?:\[\d{1,3}\]){1,9}""")
-# After "U.S." or "…" a capital proves nothing, unless the word is seldom part of a name.
+# After "U.S." or "…", a capital starts a sentence only in these words, which are seldom in names.
 _SENTENCE_STARTERS = re.compile(
     "A|An|The|This|That|These|Those|There|Then|He|She|It|We|They|You|His|Her|Its|Our|Their|My|"
     "Your|But|And|Yet|So|However|Meanwhile|Although|Because|If|When|While|What|Why|How|Who|Where|"
@@ -90,7 +90,7 @@ def _starts_item(text: str, token: Token, *, in_list: bool) -> bool:
 
 
 def _follows_title(text: str, last: Token, token: Token, first: Token) -> bool:
-    """After a Markdown heading, or a first line that is too short to have been wrapped."""
+    """Say whether `token` follows a Markdown heading, or a first line too short to be wrapped."""
     near = max(0, last.end - _LONGEST_TITLE)
     start = text.rfind("\n", near, last.end) + 1
     line = text[start : last.end] if start or not near else ""
@@ -140,7 +140,7 @@ def _ends_sentence(tokens: Sequence[Token], first: int, mark: int, following: in
         return _SENTENCE_STARTERS.fullmatch(word) is not None
     is_enclosed = mark + 1 < following
     if word.islower():
-        # Only a writer who began this sentence without a capital begins the next without one.
+        # A lower-case word starts a sentence only if this sentence also began in lower case.
         return not is_enclosed and tokens[first].text.islower()
     if ending[0] in "!?" and is_enclosed:
         is_aside = tokens[following - 1].text == ")" and tokens[first].text != "("

@@ -1,4 +1,4 @@
-"""Split text into Penn-style tokens that remember where they stand in it.
+"""Split text into Penn-style tokens with their character offsets.
 
 The conventions are those of the Clarke-Lapata corpora: `do n't`, `director 's` and `$ 4.5m` are
 two tokens each; `cannot`, `£2,500`, `80,000-ton` and `U.S.` are one.
@@ -17,7 +17,7 @@ import regex
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    """A stretch of some source text without whitespace: `text == source[start:end]`."""
+    """A token is a span of its source without whitespace: `text == source[start:end]`."""
 
     text: str
     start: int
@@ -32,7 +32,7 @@ def _with_capitals(words: str) -> frozenset[str]:
     return _as_written(words) | _as_written(words.upper())
 
 
-# Abbreviations that lead on to another word, and so never end a sentence.
+# These abbreviations lead on to another word, and so never end a sentence.
 LEADING_ABBREVIATIONS = _with_capitals(
     "Mr. Mrs. Ms. Mx. Messrs. Mme. Dr. Drs. Prof. Rev. Fr. Hon. Rt. Pres. Gov. Govs. Sen. Sens. "
     "Rep. Reps. Atty. Gen. Col. Maj. Capt. Lt. Sgt. Cpl. Pvt. Pfc. Spc. Adm. Cmdr. Brig. Det. "
@@ -52,7 +52,7 @@ _ABBREVIATIONS = (
         "Va. Vt. Wash. Wis. Wyo. W.Va. al. ft. lb. lbs. oz. sq."
     )
 )
-# Abbreviations only before a number: "No. 10", but "She said no."
+# These are abbreviations only before a number: compare "No. 10" with "She said no."
 _NUMBERED = re.compile(r"(?i:nos?|vol|figs?|art|ch|sec|eq|ext|tel|est|rs|p|c|ca)\.\s{0,3}\d")
 _INITIALS = regex.compile(r"(?!I\.$)\p{Lu}\.|(?:\p{Lu}\p{Ll}?\.|\p{Ll}\.){2,8}")
 

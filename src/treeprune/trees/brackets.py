@@ -19,7 +19,8 @@ _ROOT_NAMES = {"", ROOT, "TOP", "S1"}
 _TRACE = "-NONE-"
 _ESCAPES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
 _ESCAPING = str.maketrans(_ESCAPES)
-# A closing bracket; or an opening one with its label, and its word if it closes at once; or a word.
+# A piece is a closing bracket, a bare word, or an opening bracket with its label. The last includes
+# its word if it closes at once.
 _PIECE = re.compile(r"(\))|(\()\s*([^\s()]*)(?:\s+([^\s()]+)\s*\))?|([^\s()]+)")
 _FUNCTION_TAGS = re.compile(r"(?<=\w)[-=].+")
 
@@ -60,7 +61,11 @@ def parse_trees(lines: Iterable[str], name: str) -> Iterator[tuple[int, Tree]]:
 
 
 def _pieces(line: str) -> Iterable[tuple[str, ...]]:
-    """A list is quicker, but that of a huge line would fill the memory before a limit is met."""
+    """Split a line into brackets and words.
+
+    A list is quicker than a generator, but a huge line's list would fill the memory before any
+    limit is checked.
+    """
     return (
         _PIECE.findall(line)
         if len(line) < 100_000
@@ -69,7 +74,7 @@ def _pieces(line: str) -> Iterable[tuple[str, ...]]:
 
 
 def parse_tree(text: str) -> Tree:
-    """Read one tree in Penn Treebank brackets. It gains a ROOT, and loses traces and functions."""
+    """Read one tree in Penn Treebank brackets, adding a ROOT and dropping traces and functions."""
     trees = [tree for _, tree in parse_trees(text.split("\n"), "the text")]
     if len(trees) != 1:
         raise InputError(f"The text holds {len(trees)} trees. Give exactly one.")
@@ -93,7 +98,7 @@ def format_tree(tree: Tree) -> str:
 
 
 def unescape(word: str) -> str:
-    """Turn -LRB- and its like back into brackets, also inside a word."""
+    """Turn escapes such as -LRB- back into brackets, also inside a word."""
     if "B-" in word:
         for bracket, escape in _ESCAPES.items():
             word = word.replace(escape, bracket)
@@ -106,7 +111,7 @@ def _plain_tag(label: str) -> str:
 
 
 class _Builder:
-    """One tree while it is being read."""
+    """A builder collects one tree's nodes while the tree is being read."""
 
     def __init__(self, name: str, first_line: int, outer_label: str) -> None:
         self.first_line = first_line
@@ -162,10 +167,10 @@ class _Builder:
         return not self._open_nodes
 
     def has_closed_early(self) -> bool:
-        """Whether phrases spilt out of the sentence into the bracket that only wraps it.
+        """Say whether the unlabelled outer bracket has several children instead of one sentence.
 
-        One closing bracket too many does that in treebanks typed by hand, such as MASC.
-        No word is lost, so the bracket that is then left over is forgiven.
+        An extra closing bracket causes that in treebanks typed by hand, such as MASC.
+        No word is lost, so the closing bracket that is left over at the end is ignored.
         """
         return self._is_unlabelled and self._parents.count(0) > 1
 

@@ -13,23 +13,26 @@ from treeprune.trees.tree import Tree
 NUCLEUS, SATELLITE = "Nuc", "Sat"
 SPAN = f"{NUCLEUS}:span"
 SENTENCE = "-"
-"""The leaf that stands for a sentence."""
+"""This leaf label stands for a whole sentence."""
 
 
 def discourse_tag(nuclearity: str, relation: str) -> str:
-    """Only a relation's class is kept: elaboration-additional is an elaboration."""
+    """Make a tag such as Sat:elaboration.
+
+    Only the relation's class is kept, so elaboration-additional becomes elaboration.
+    """
     name = re.match(r"[^\W_]+", relation.strip().lower())
     return f"{nuclearity}:{name[0] if name else 'span'}"
 
 
 def nuclearity(label: str) -> str | None:
-    """None for a node that is not of the discourse."""
+    """Return Nuc or Sat for a discourse node's label, and None for any other label."""
     kind, colon, _ = label.partition(":")
     return kind if colon and kind in (NUCLEUS, SATELLITE) else None
 
 
 def with_units(tree: Tree, keep: Sequence[bool]) -> Tree:
-    """Keep some units. A node that is left an only child gives way to its parent."""
+    """Keep only the chosen units. A node that becomes an only child is merged into its parent."""
     tree = tree.pruned(keep)
     children = tree.children()
     labels, parents, place = [ROOT], [-1], {0: 0}
@@ -39,7 +42,7 @@ def with_units(tree: Tree, keep: Sequence[bool]) -> Tree:
         if below and len(siblings) == 1 and (place[parent] or children[below[0]]):
             place[node] = place[parent]
             continue
-        # Satellites that have lost their nucleus: the first takes its place.
+        # If only satellites are left, the first becomes the nucleus.
         is_orphan = node == siblings[0] and all(
             nuclearity(tree.labels[n]) == SATELLITE for n in siblings
         )
@@ -50,7 +53,7 @@ def with_units(tree: Tree, keep: Sequence[bool]) -> Tree:
 
 
 def merge_units(tree: Tree, sentence_of: Sequence[int]) -> Tree:
-    """One leaf a sentence. Each stands where its most central unit did."""
+    """Merge each sentence's units into one leaf, in the place of its most central unit."""
     depths, promoted = [0] * len(tree), [0] * len(tree)
     for node in range(1, len(tree)):
         parent = tree.parents[node]
@@ -67,7 +70,7 @@ def merge_units(tree: Tree, sentence_of: Sequence[int]) -> Tree:
 
 
 def graft(discourse: Tree, sentences: Sequence[Tree]) -> Tree:
-    """The DS tree: each leaf gives way to what is below its sentence's root."""
+    """Build the DS tree: replace each leaf with the branches below its sentence's root."""
     parses = dict(zip(discourse.leaves(), sentences, strict=True))
     labels: list[str] = []
     parents: list[int] = []
@@ -89,7 +92,10 @@ def has_discourse(tree: Tree) -> bool:
 
 
 def ungraft(tree: Tree) -> tuple[Tree, list[Tree]]:
-    """Undo `graft`. A sentence's own tree counts as a discourse of one unit."""
+    """Split a DS tree into its discourse tree and its parses.
+
+    A single sentence's parse counts as a discourse of one unit.
+    """
     if not has_discourse(tree):
         return Tree((ROOT, SPAN, SENTENCE), (-1, 0, 1)), [tree]
     labels, parents, place, sentences = [ROOT], [-1], {0: 0}, []

@@ -24,12 +24,12 @@ _DIS_PIECE = re.compile(
     re.DOTALL,
 )
 _Part = tuple[int, str, Any]
-"""Its first segment's position, its label, and its own parts."""
+"""A part is a subtree: the position of its first segment, its label, and its children."""
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>\n]*>")
 
 
 def read_discourse(path: Path) -> Tree:
-    """A file's tree, with a leaf for each elementary unit."""
+    """Read a file's tree, with a leaf for each elementary discourse unit."""
     parsers = {".dis": parse_dis, ".rs3": parse_rs3, ".rs4": parse_rs3}
     suffix = unpacked_name(path).suffix.lower()
     if suffix not in parsers:
@@ -71,12 +71,12 @@ def parse_dis(text: str, name: str) -> Tree:
     if path or not labels:
         raise fault(len(text.rstrip()), "the tree is missing or not closed. It may be cut off.")
     if 0 in units:
-        return _tidied(Tree((ROOT, SPAN, labels[1]), (-1, 0, 1)), name)
-    return _tidied(Tree(tuple(labels), tuple(parents)), name)
+        return _without_empty_units(Tree((ROOT, SPAN, labels[1]), (-1, 0, 1)), name)
+    return _without_empty_units(Tree(tuple(labels), tuple(parents)), name)
 
 
 def parse_rs3(text: str, name: str) -> Tree:
-    """These files hang a satellite on its nucleus. A tree sets the two side by side."""
+    """Parse RSTTool's XML, where a satellite is its nucleus's child. They become siblings here."""
     root = _xml(text, name)
     elements = [element for element in root.iter() if element.tag in ("segment", "group")]
     by_id = {element.get("id"): element for element in elements}
@@ -109,7 +109,7 @@ def parse_rs3(text: str, name: str) -> Tree:
         core.sort()
         parts[key] = sorted(satellites + ([(core[0][0], SPAN, core)] if core else []))
     tops = [(parts[key][0][0], f"{NUCLEUS}:joint", parts[key]) for key in below[None] if parts[key]]
-    return _tidied(_flattened(sorted(tops), name), name)
+    return _without_empty_units(_flattened(sorted(tops), name), name)
 
 
 def _xml(text: str, name: str) -> Any:
@@ -141,7 +141,7 @@ def _flattened(tops: list[_Part], name: str) -> Tree:
     return Tree(tuple(labels), tuple(parents))
 
 
-def _tidied(tree: Tree, name: str) -> Tree:
+def _without_empty_units(tree: Tree, name: str) -> Tree:
     keep = [bool(text) for text in tree.words()]
     if not any(keep):
         raise InputError(f"{name} has no text. Give a tree whose units hold their words.")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Tree:
-    """An ordered tree, its nodes in preorder. Leaves are words and other nodes are tags.
+    """A tree stores its nodes in preorder. Leaves are words and other nodes are tags.
 
-    `parents[0]` is -1. Being flat, a tree is small and no depth ends in a recursion error.
+    `parents[0]` is -1. The flat arrays keep a tree small, and no depth causes a recursion error.
     A root alone is the empty tree: it has no words.
     """
 
@@ -26,11 +26,11 @@ class Tree:
         return [self.labels[leaf] for leaf in self.leaves()]
 
     def word_tags(self) -> list[str]:
-        """The part of speech of each word."""
+        """Return the part of speech of each word."""
         return [self.labels[self.parents[leaf]] for leaf in self.leaves()]
 
     def tags(self) -> list[str]:
-        """The label of every node that is not a word."""
+        """Return the label of every node that is not a word."""
         leaves = set(self.leaves())
         return [label for node, label in enumerate(self.labels) if node not in leaves]
 
@@ -65,7 +65,7 @@ class Tree:
         )
 
     def spans(self) -> list[range]:
-        """The positions of the words below each node."""
+        """Return the positions of the words below each node."""
         starts, stops = [len(self)] * len(self), [0] * len(self)
         for position, leaf in enumerate(self.leaves()):
             starts[leaf], stops[leaf] = position, position + 1
@@ -76,14 +76,14 @@ class Tree:
         return list(map(range, starts, stops))
 
     def phrases(self) -> dict[int, range]:
-        """The spans of the nodes that are neither the root, a part of speech nor a word."""
+        """Return the span of each node that is not the root, a part of speech or a word."""
         leaves = self.leaves()
         others = {0, *leaves, *(self.parents[leaf] for leaf in leaves)}
         return {node: span for node, span in enumerate(self.spans()) if node not in others}
 
 
 def flat_tree(words: Sequence[str]) -> Tree:
-    """For a sentence that is not parsed: every word has the tag X, right under the root."""
+    """Make a tree without parsing: every word has the tag X, right under the root."""
     labels = ("ROOT", *(label for word in words for label in ("X", word)))
     return Tree(labels, (-1, *(n for tag in range(1, len(labels), 2) for n in (0, tag))))
 

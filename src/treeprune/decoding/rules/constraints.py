@@ -1,4 +1,4 @@
-"""Gather a document's rules, and state them in units."""
+"""Gather a document's rules, and convert their token positions to unit positions."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,9 +17,12 @@ _RULE_MAKERS = (negation_rules, name_rules, function_word_rules, punctuation_rul
 
 
 def document_rules(
-    document: Document, units: Sequence[Unit], pairs: Sequence[tuple[int, int]], gap: float
+    document: Document, units: Sequence[Unit], pairs: Sequence[tuple[int, int]], margin: float
 ) -> list[Rule]:
-    """Keeping everything obeys every rule, so only a limit can bring rules into conflict."""
+    """Return all of a document's rules.
+
+    Keeping everything obeys every rule, so only a limit can bring rules into conflict.
+    """
     unit_of = [index for index, unit in enumerate(units) for _ in unit.tokens]
     rules = [_in_units(rule, unit_of) for rule in _pair_rules(document, pairs)]
     enclosing = set[int]()
@@ -32,8 +35,9 @@ def document_rules(
         syntax, own_units = Syntax(tree), unit_of[tokens.start : tokens.stop]
         rules += [_in_units(rule, own_units) for make in _RULE_MAKERS for rule in make(syntax)]
         scores = document.probabilities[tokens.start : tokens.stop]
-        rules += [_in_units(r, own_units) for r in clause_and_phrase_rules(syntax, scores, gap)]
-        # Punctuation alone is no sentence. A quotation mark may serve another one.
+        rules += [_in_units(r, own_units) for r in clause_and_phrase_rules(syntax, scores, margin)]
+        # A sentence's punctuation needs one of its words. Paired quotes and brackets are exempt,
+        # since they may enclose another sentence.
         loose = {n for n in own_units if units[n].role is not Role.WORD} - enclosing
         rules.append(Rule(Priority.NOT_EMPTY, tuple(sorted(loose)), _words(units, own_units)))
     return list(dict.fromkeys(rule for rule in rules if rule and rule.given and rule.needs))
@@ -43,7 +47,7 @@ def _pair_rules(document: Document, pairs: Sequence[tuple[int, int]]) -> Iterato
     """Brackets stay exactly when something between them does. Quotes may also go, as a pair."""
     for opener, closer in pairs:
         inside = range(opener + 1, closer)
-        # The stop in `a "dispute."` is the sentence's, and may stay without the quotation.
+        # The stop in `a "dispute."` belongs to the sentence, and may stay without the quotation.
         if len(inside) > 1 and document.tokens[closer - 1].text in (".", ","):
             inside = inside[:-1]
         is_bracket = document.tokens[opener].text in ("(", "[", "{")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from treeprune.decoding.rules.reported_speech import Report, report_rules
+from treeprune.decoding.rules.reported_speech import ReportedSpeech, reported_speech_rules
 from treeprune.decoding.rules.rule import REACH, Priority, Rule
 from treeprune.decoding.rules.syntax import CLAUSES, VERBS, Syntax
 
@@ -74,13 +74,13 @@ def _article_for(word: str) -> str:
     return "an" if _VOWEL_SOUND.match(word) else "a"
 
 
-def main_clause_rules(syntax: Syntax, report: Report | None) -> Iterator[Rule]:
+def main_clause_rules(syntax: Syntax, report: ReportedSpeech | None) -> Iterator[Rule]:
     """A sentence that stays keeps its subject and its main verb, with its auxiliaries."""
     pieces = syntax.children[0]
     # A sentence that was parsed in pieces has its main clause in the first.
     pending = [(piece, syntax.words_of(piece if n else 0)) for n, piece in enumerate(pieces)]
     if report:
-        yield from report_rules(syntax, report)
+        yield from reported_speech_rules(syntax, report)
         pending = [(report.clause, syntax.words_of(report.clause))]
     while pending:
         node, given = pending.pop()
@@ -92,7 +92,7 @@ def main_clause_rules(syntax: Syntax, report: Report | None) -> Iterator[Rule]:
         verbs, below = syntax.verb_group(node)
         subject = syntax.subject(node) if syntax.labels[node] != "VP" else None
         if subject is not None:
-            subjects = _with_stand_in(subject, report)
+            subjects = _node_or_speaker(subject, report)
             heads = [head for each in subjects for head in syntax.head_words(each)]
             yield Rule(Priority.MAIN_CLAUSE, given, heads)
         if verbs:
@@ -101,17 +101,18 @@ def main_clause_rules(syntax: Syntax, report: Report | None) -> Iterator[Rule]:
         if len(below) == 1:
             pending.append((below[0], given))
         elif below:
-            # Of joined clauses or verbs, one must stay, and each that stays is whole.
+            # At least one of the coordinated clauses or verbs must stay, and each that stays keeps
+            # its own subject and verb.
             yield Rule(Priority.MAIN_CLAUSE, given, syntax.words_of(*below))
             pending += [(conjunct, syntax.words_of(conjunct)) for conjunct in below]
 
 
-def _with_stand_in(node: int, report: Report | None) -> list[int]:
+def _node_or_speaker(node: int, report: ReportedSpeech | None) -> list[int]:
     return [node, report.speaker] if report and node == report.pronoun else [node]
 
 
-def phrase_rules(syntax: Syntax, report: Report | None) -> Iterator[Rule]:
-    """A phrase that stays keeps its head, and a verb what completes it."""
+def phrase_rules(syntax: Syntax, report: ReportedSpeech | None) -> Iterator[Rule]:
+    """A phrase that stays keeps its head, and a verb keeps its complement."""
     for node in syntax.phrases:
         label, words = syntax.labels[node], syntax.words_of(node)
         if len(words) < 2 or label not in _HEADED or (report and node in report.spine):
@@ -133,14 +134,14 @@ def phrase_rules(syntax: Syntax, report: Report | None) -> Iterator[Rule]:
             is_optional = syntax.labels[first] == "IN" and syntax.lower[words[0]] == "that"
             needed += [] if is_optional else [first]
         for child in needed:
-            yield Rule(Priority.HEADS, words, syntax.words_of(*_with_stand_in(child, report)))
+            yield Rule(Priority.HEADS, words, syntax.words_of(*_node_or_speaker(child, report)))
         if label == "VP" and syntax.labels[head] in VERBS:
             for group in (_complements(syntax, node, head), syntax.children_labelled(node, "PRT")):
                 yield Rule(Priority.FLUENCY, syntax.words_of(head), syntax.words_of(*group))
 
 
 def _complements(syntax: Syntax, phrase: int, verb: int) -> list[int]:
-    """What may complete a verb: its first object or clause, or a phrase before that."""
+    """Return a verb's possible complements: its first object or clause, and any PP before that."""
     candidates: list[int] = []
     for child in syntax.children_labelled(phrase, *_COMPLEMENTS, "PP", "ADVP"):
         words = [syntax.lower[word] for word in syntax.words_of(child)]
@@ -153,7 +154,7 @@ def _complements(syntax: Syntax, phrase: int, verb: int) -> list[int]:
         if label in _COMPLEMENTS:
             return [*(c for c in candidates if syntax.labels[c] == "PP"), child]
         candidates.append(child)
-    # "Prices rose" is whole without its adverbials, and "prices are" or "it depends" is not.
+    # "Prices rose" is complete without its adverbials, but "prices are" and "it depends" are not.
     return candidates if _NEEDS_MORE.fullmatch(syntax.lower[syntax.spans[verb][0]]) else []
 
 

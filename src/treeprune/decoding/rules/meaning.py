@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from treeprune.decoding.rules.rule import Priority, Rule, together
+from treeprune.decoding.rules.rule import Priority, Rule, all_or_none
 from treeprune.decoding.rules.syntax import CLAUSES, NOUNS, VERBS, Syntax
 
 
@@ -21,7 +21,7 @@ _NEGATIVE_HEADS = _set(
     "without unless unable unlikely fail fails failed failing refuse refuses refused refusing "
     "deny denies denied denying"
 )
-_PLAIN = ("not", "no", "never")
+_PLAIN_NEGATIONS = ("not", "no", "never")
 _PARTS_OF_NEGATIONS = _set(
     "longer one more less fewer all every everyone everybody everything always only just yet "
     "necessarily many"
@@ -31,7 +31,7 @@ _NEAREST_WORDS = 3
 _MONTHS = _set("jan feb mar apr may jun jul aug sep oct nov dec")
 _UNITS = _set("% € £ ¥ ₹ ¢ ° °c °f a.m. p.m. am pm percent per square cubic degrees o'clock")
 _NUMBER_WITH_UNIT = re.compile(r"\d-(?!\w*illion$)[a-z]")
-_SPANS = _set("week weekend month year night morning afternoon evening")
+_TIME_PERIODS = _set("week weekend month year night morning afternoon evening")
 _TITLES = _set(
     "president minister chancellor secretary governor senator representative congressman mayor "
     "chairman chairwoman director commissioner chief leader premier coach judge professor sir "
@@ -43,11 +43,11 @@ _NAME_LINKS = _set("of & de la van von der den al bin da del")
 def negation_rules(syntax: Syntax) -> Iterator[Rule]:
     is_negation = [word in _NEGATIONS or word.endswith("n't") for word in syntax.lower]
     for position, word in enumerate(syntax.lower):
-        # "Few trust it" denies, and "a few trust it" does not.
+        # "Few trust it" is a negation, and "a few trust it" is not.
         is_few = word == "few" and (not position or syntax.tags[position - 1] not in ("DT", "JJ"))
         if is_negation[position] or is_few:
             scope = _scope(syntax, position, (*CLAUSES, "VP", "PRN"))
-            # "is not", "found nothing": the verb before it is negated too.
+            # In "is not" and "found nothing", the verb before the negation is negated too.
             verbs = [n for n in scope if n < position and syntax.tags[n] in VERBS]
             negated = [n for n in verbs if not any(is_negation[n : min(n + 2, position)])]
         elif word in _NEGATIVE_HEADS:
@@ -57,9 +57,9 @@ def negation_rules(syntax: Syntax) -> Iterator[Rule]:
         negated += {*range(position + 1, scope.stop), *_nearest(syntax, position)}
         yield Rule(Priority.NEGATION, syntax.words(negated), [position])
         later = syntax.words(n for n in negated if n > position + 1)
-        if later and syntax.lower[position + 1] in _PARTS_OF_NEGATIONS and word in _PLAIN:
+        if later and syntax.lower[position + 1] in _PARTS_OF_NEGATIONS and word in _PLAIN_NEGATIONS:
             yield Rule(Priority.NEGATION, later, [position + 1])
-        if word in _PLAIN and (nearest := syntax.words(_nearest(syntax, position))):
+        if word in _PLAIN_NEGATIONS and (nearest := syntax.words(_nearest(syntax, position))):
             phrase = syntax.phrase_from(nearest[0])
             # A negation with nothing to negate is stranded.
             needs = nearest[:1] if phrase is None else syntax.head_words(phrase)
@@ -70,7 +70,10 @@ def negation_rules(syntax: Syntax) -> Iterator[Rule]:
 
 
 def _scope(syntax: Syntax, position: int, labels: tuple[str, ...] | None) -> range:
-    """The smallest phrase of these kinds, or of any, that holds more than this word."""
+    """Return the span of the smallest phrase around a word that holds more than that word.
+
+    If `labels` is given, the phrase must have one of them.
+    """
     node = syntax.phrase_around(position)
     while syntax.parents[node] > 0:
         if len(syntax.spans[node]) > 1 and (labels is None or syntax.labels[node] in labels):
@@ -80,7 +83,7 @@ def _scope(syntax: Syntax, position: int, labels: tuple[str, ...] | None) -> ran
 
 
 def _nearest(syntax: Syntax, position: int) -> Iterator[int]:
-    """The next few words, so that a wrong parse doesn't lose a negation."""
+    """Yield the next few positions. They count as negated even if a wrong parse says otherwise."""
     for near in range(position + 1, min(position + 1 + _NEAREST_WORDS, len(syntax))):
         if syntax.lower[near] in _PHRASE_ENDS:
             return
@@ -91,22 +94,26 @@ def name_rules(syntax: Syntax) -> Iterator[Rule]:
     for node in syntax.phrases:
         # "More than 800" and "up to 5" are one amount each.
         if syntax.labels[node] == "QP":
-            yield from together(Priority.WHOLE_NAMES, syntax.words_of(node))
+            yield from all_or_none(Priority.WHOLE_NAMES, syntax.words_of(node))
     for left in range(len(syntax) - 1):
         if (
             _continues_name(syntax, left)
             or _continues_amount(syntax, left)
             or syntax.lower[left : left + 2] == ["per", "cent"]
-            or (syntax.lower[left] in ("next", "last", "this") and syntax.lower[left + 1] in _SPANS)
+            or (
+                syntax.lower[left] in ("next", "last", "this")
+                and syntax.lower[left + 1] in _TIME_PERIODS
+            )
         ):
-            yield from together(Priority.WHOLE_NAMES, [left, left + 1])
+            yield from all_or_none(Priority.WHOLE_NAMES, [left, left + 1])
         elif _is_name(syntax, left):
-            # "Bank of England", "Ursula von der Leyen".
+            # Linking words join the parts of names such as "Bank of England" and "Ursula von der
+            # Leyen".
             right = left + 1
             while right < len(syntax) - 1 and syntax.lower[right] in _NAME_LINKS:
                 right += 1
             if right > left + 1 and _is_name(syntax, right):
-                yield from together(Priority.WHOLE_NAMES, range(left, right + 1))
+                yield from all_or_none(Priority.WHOLE_NAMES, range(left, right + 1))
 
 
 def _is_name(syntax: Syntax, position: int) -> bool:
@@ -140,7 +147,7 @@ def _continues_amount(syntax: Syntax, left: int) -> bool:
     # "$4m" has its unit before it, and the noun after it is free.
     if any(tag in ("$", "#") for tag in syntax.tags[max(left - 2, 0) : left]):
         return False
-    # So has "39-year-old".
+    # "39-year-old" also contains its unit.
     if _NUMBER_WITH_UNIT.search(syntax.lower[left]):
         return False
     return is_number[0] and (syntax.tags[right] in NOUNS or syntax.lower[right] in _UNITS)

@@ -1,16 +1,16 @@
-"""Where the model is sure of what the parse forbids, the parse is the likelier to be wrong."""
+"""Let a confident model overrule a grammar rule, since the parse is then probably wrong."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from treeprune.decoding.rules.grammar import main_clause_rules, phrase_rules
 from treeprune.decoding.rules.meaning import negation_rules
-from treeprune.decoding.rules.reported_speech import find_report
+from treeprune.decoding.rules.reported_speech import find_reported_speech
 from treeprune.decoding.rules.rule import Priority, Rule
 from treeprune.decoding.rules.syntax import FINITE, NOUNS, Syntax
 
-GAP = 0.75
-"""How much likelier a word must be than all that a rule needs for it."""
+OVERRULING_MARGIN = 0.75
+"""A rule is overruled if a word in its `given` scores this much above every word that it needs."""
 # After one of these, a clause that stood alone would read as a fact.
 _DOUBT = re.compile(
     r"if|whether|unless|thought|rumou?r\w*|(?:claim|alleg|believ|think|fear|hop|wonder|doubt"
@@ -19,27 +19,27 @@ _DOUBT = re.compile(
 
 
 def clause_and_phrase_rules(
-    syntax: Syntax, scores: Sequence[float], gap: float = GAP
+    syntax: Syntax, scores: Sequence[float], margin: float = OVERRULING_MARGIN
 ) -> Iterator[Rule]:
-    report = find_report(syntax)
+    report = find_reported_speech(syntax)
     main = list(main_clause_rules(syntax, report))
-    if any(_is_overruled(rule, scores, gap) for rule in main):
+    if any(_is_overruled(rule, scores, margin) for rule in main):
         main = _favoured_clause_rules(syntax, scores) or main
     yield from main
     for rule in phrase_rules(syntax, report):
-        # "Denied that it had sold data" needs its subject, however little the word says.
+        # "Denied that it had sold data" needs its subject, however low the pronoun scores.
         is_pronoun = [syntax.tags[word] for word in rule.needs] == ["PRP"]
-        if is_pronoun or not _is_overruled(rule, scores, gap):
+        if is_pronoun or not _is_overruled(rule, scores, margin):
             yield rule
 
 
-def _is_overruled(rule: Rule, scores: Sequence[float], gap: float) -> bool:
+def _is_overruled(rule: Rule, scores: Sequence[float], margin: float) -> bool:
     given, needed = (max((scores[n] for n in part), default=0) for part in (rule.given, rule.needs))
-    return bool(rule.needs) and given - needed >= gap
+    return bool(rule.needs) and given - needed >= margin
 
 
 def _favoured_clause_rules(syntax: Syntax, scores: Sequence[float]) -> list[Rule]:
-    """Keep the likeliest finite verb and the likeliest noun before it, if the model wants both."""
+    """Require the best finite verb and the best noun before it, if both score at least 0.5."""
     words = syntax.words(range(len(syntax)))
     verbs = [word for word in words if syntax.tags[word] in FINITE]
     verb = max(verbs, key=scores.__getitem__, default=0)

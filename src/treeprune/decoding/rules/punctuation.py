@@ -19,7 +19,7 @@ def punctuation_rules(syntax: Syntax) -> Iterator[Rule]:
 
 
 def _separator_rules(syntax: Syntax, position: int) -> Iterator[Rule]:
-    """A comma stays between two stretches that stay, so it never starts, ends or doubles."""
+    """Keep a comma only between kept words, so that it is never first, last or doubled."""
     before = _stretch(syntax, range(position - 1, -1, -1), _OPENING)
     after = _stretch(syntax, range(position + 1, len(syntax)), _CLOSING)
     phrase = syntax.phrase_around(position)
@@ -29,14 +29,15 @@ def _separator_rules(syntax: Syntax, position: int) -> Iterator[Rule]:
     yield Rule(Priority.NOTHING_STRANDED, [position], before)
     yield Rule(Priority.NOTHING_STRANDED, [position], after)
     yield Rule(Priority.FLUENCY, before, [position], also_given=after)
-    # A comma before a verb closes an aside, and must not be left to part it from its subject.
+    # A comma before a verb closes an aside. Without the opening comma it would separate the verb
+    # from its subject.
     if after and syntax.tags[after[0]] in FINITE and not syntax.is_coordination(phrase):
         earlier = [n for n in range(position)[-REACH:] if syntax.forms[n] == syntax.forms[position]]
         yield Rule(Priority.NOTHING_STRANDED, [position], earlier[-1:])
 
 
 def _stretch(syntax: Syntax, positions: range, ends: tuple[str, ...]) -> list[int]:
-    """The nearest words in one direction, up to a separator or the edge of a bracket."""
+    """Return the nearest words in one direction, up to a separator or a bracket or quote."""
     words: list[int] = []
     for position in positions[:REACH]:
         if syntax.is_word[position]:
@@ -51,7 +52,7 @@ def _stop_rules(syntax: Syntax, position: int, words: list[int]) -> Iterator[Rul
     if position < words[-1]:
         yield Rule(Priority.NOTHING_STRANDED, [position], before[:1])
         return
-    # An abbreviation that comes to stand last brings its own full stop.
+    # An abbreviation that ends up last already has a full stop, so it needs no second one.
     short = [word for word in words[:-1] if syntax.forms[word][-1] == syntax.forms[position]]
     yield Rule(
         Priority.HEADS, [word for word in words if word > max(short, default=-1)], [position]

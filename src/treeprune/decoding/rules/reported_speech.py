@@ -1,4 +1,4 @@
-"""Reported speech: "Officials said that prices rose" may become "Prices rose"."""
+"""These rules let "Officials said that prices rose" become "Prices rose"."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from treeprune.decoding.rules.rule import Priority, Rule
 from treeprune.decoding.rules.syntax import Syntax
 
-# Not "claim", "believe" or "warn": without those, a doubt would read as a fact.
+# "Claim", "believe" and "warn" are left out: without them, a doubt would read as a fact.
 _PLAIN_REPORTING = re.compile(
     r"says?|said|saying|tells?|told|found|finds?|shown"
     r"|(?:announc|stat|not|declar|disclos)(?:es?|ed|ing)"
@@ -17,19 +17,19 @@ _STANDS_FOR_THE_SPEAKER = ("it", "he", "she", "they")
 
 
 @dataclass(frozen=True)
-class Report:
-    """A sentence whose main verb reports a clause that can stand alone."""
+class ReportedSpeech:
+    """This describes a sentence whose main verb reports a clause that can stand alone."""
 
     spine: tuple[int, ...]
-    """The nodes from the sentence down to the clause, which is not among them."""
+    """The spine is the path of nodes from the sentence down to the clause, without the clause."""
     speaker: int
     verbs: list[int]
     clause: int
     pronoun: int | None
-    """The clause's subject, if the speaker may take its place: "Alcoa [said it] will close"."""
+    """This is the clause's subject, if the speaker may replace it: "Alcoa [said it] will close"."""
 
 
-def find_report(syntax: Syntax) -> Report | None:
+def find_reported_speech(syntax: Syntax) -> ReportedSpeech | None:
     if len(pieces := syntax.children[0]) != 1 or syntax.labels[pieces[0]] != "S":
         return None
     spine, verbs, speaker = [pieces[0]], list[int](), syntax.subject(pieces[0])
@@ -61,11 +61,11 @@ def find_report(syntax: Syntax) -> Report | None:
     # "Police said he fled" is about someone else, so the two must agree in number.
     is_plural = syntax.tags[syntax.head_words(speaker)[0]] in ("NNS", "NNPS")
     is_speaker = said in _STANDS_FOR_THE_SPEAKER and (said == "they") == is_plural
-    return Report(tuple(spine), speaker, verbs, clause, subject if is_speaker else None)
+    return ReportedSpeech(tuple(spine), speaker, verbs, clause, subject if is_speaker else None)
 
 
-def report_rules(syntax: Syntax, report: Report) -> Iterator[Rule]:
-    """Who said it stays or goes whole. These replace the spine's own rules."""
+def reported_speech_rules(syntax: Syntax, report: ReportedSpeech) -> Iterator[Rule]:
+    """Keep or drop the attribution as a whole. These rules replace those of the spine's nodes."""
     inner, speaker = syntax.words_of(report.clause), syntax.words_of(report.speaker)
     frame = [word for word in syntax.words_of(0) if word not in inner]
     yield Rule(Priority.MAIN_CLAUSE, frame, syntax.head_words(report.speaker))

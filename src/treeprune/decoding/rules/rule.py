@@ -1,4 +1,7 @@
-"""A rule says: if any of these stays (and any of those), one of the needed stays."""
+"""A rule says that if any of `given` stays, then at least one of `needs` must stay.
+
+A rule with `also_given` applies only if one of those stays too.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
@@ -6,11 +9,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 REACH = 1500
-"""How far a rule looks. A passage is cut at so many units, as its table grows with the square."""
+"""Rules look at most this far, and passages are cut at this length, as their cost is quadratic."""
 
 
 class Priority(IntEnum):
-    """In a conflict the lower number wins. 1 is the limit and 2 the phrases to keep."""
+    """In a conflict the lower number wins. The limit has priority 1, and the phrases to keep 2."""
 
     NEGATION = 3
     NOT_EMPTY = 4
@@ -28,8 +31,8 @@ class Rule(NamedTuple):
     also_given: Sequence[int] | None = None
 
 
-def together(priority: Priority, members: Iterable[int]) -> Iterator[Rule]:
-    """All stay or all go."""
+def all_or_none(priority: Priority, members: Iterable[int]) -> Iterator[Rule]:
+    """Yield rules under which the members all stay or all go."""
     for left, right in pairwise(members):
         yield Rule(priority, [left], [right])
         yield Rule(priority, [right], [left])

@@ -1,4 +1,4 @@
-"""What the rules need to know of a Penn Treebank tree."""
+"""The queries on a Penn Treebank tree that the rules need."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ _AUXILIARIES = frozenset(
     "'s 're 've 'd 'm".split()
 )
 
-# For each phrase: from which end to look for its head, and for what, in order of preference.
+# The head rules give, for each phrase, the direction of search and the labels, best first.
 _NOMINAL = [(-1, (*NOUNS, "POS", "PRP", "EX", "NX")), (1, ("NP", "NML")), (-1, ("CD", "QP"))]
 _HEADS: dict[str, list[tuple[int, tuple[str, ...]]]] = {
     "NP": _NOMINAL,
@@ -32,7 +32,10 @@ _HEADS: dict[str, list[tuple[int, tuple[str, ...]]]] = {
 
 
 class Syntax:
-    """One sentence. A position counts words; a node is a node of its tree."""
+    """This class answers questions about one sentence's parse.
+
+    A position is an index into the words, and a node is an index into the tree.
+    """
 
     def __init__(self, tree: Tree) -> None:
         self.labels, self.parents = tree.labels, tree.parents
@@ -48,7 +51,7 @@ class Syntax:
         return len(self.forms)
 
     def words(self, positions: Iterable[int]) -> list[int]:
-        """Those that are not punctuation."""
+        """Return the positions that are not punctuation."""
         return [position for position in positions if self.is_word[position]]
 
     def words_of(self, *nodes: int) -> list[int]:
@@ -61,7 +64,7 @@ class Syntax:
         return [child for child in self.children[node] if self.labels[child] in labels]
 
     def is_coordination(self, node: int) -> bool:
-        """Whether a conjunction joins its children, rather than merely starting it."""
+        """Say whether a conjunction joins the node's children, rather than merely starting it."""
         joints = self.children_labelled(node, "CC", "CONJP")
         return any([self.spans[joint][0]] != self.words_of(node)[:1] for joint in joints)
 
@@ -69,7 +72,7 @@ class Syntax:
         return self.spans[node].start > 0 and self.forms[self.spans[node].start - 1] == ","
 
     def verb_group(self, node: int) -> tuple[list[int], list[int]]:
-        """A phrase's own verbs, and the verb phrases in it that carry its predicate on."""
+        """Return a phrase's own verbs, and the verb phrases in it that continue its predicate."""
         verbs, below = self.children_labelled(node, *VERBS), self.children_labelled(node, "VP")
         if self.labels[node] != "VP" or not (verbs and below) or self.is_coordination(node):
             return verbs, below
@@ -92,7 +95,7 @@ class Syntax:
         return next((child for child in children[::-1] if self.words_of(child)), children[-1])
 
     def head_words(self, node: int) -> list[int]:
-        """The position of the lexical head, or of each conjunct's."""
+        """Return the position of the lexical head, or of each conjunct's head."""
         heads, pending = [], [node]
         while pending:
             node = pending.pop()
@@ -119,7 +122,7 @@ class Syntax:
         return self.follows_comma(node) and self.forms[self.spans[node].stop] == ","
 
     def reported_clause(self, clause: int) -> int | None:
-        """In "Prices rose, officials said", the clause that holds the news."""
+        """Return the reported clause in a sentence like "Prices rose, officials said", or None."""
         first = next((child for child in self.children[clause] if self.words_of(child)), clause)
         if self.labels[clause] not in ("S", "SINV") or self.labels[first] != "S":
             return None
@@ -127,5 +130,5 @@ class Syntax:
         return first if has_speaker and self.subject(first) is not None else None
 
     def phrase_from(self, position: int) -> int | None:
-        """The largest phrase that starts at a word."""
+        """Return the largest phrase that starts at a word, or None."""
         return self._starting.get(position)

@@ -30,13 +30,13 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class Stretch:
-    """Units that one lattice covers."""
+    """A stretch is a sequence of units that one lattice covers."""
 
     lattice: Lattice
     tokens: Sequence[range]
-    """The leaves of each unit."""
+    """These are the positions of each unit's leaves."""
     costs: Sequence[Sequence[int]]
-    """[units, actions]."""
+    """This is the size that each action adds for each unit, [units, actions]."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class PackedForest:
     tree: Tree
     scores: NodeScores
     words: Sequence[str | None]
-    """Each leaf as the language model knows it, or None if it passes over it."""
+    """This is each leaf as the language model spells it, or None if that model skips it."""
     fluency: Callable[[Sequence[str]], float]
 
     def search(
@@ -56,16 +56,18 @@ class PackedForest:
         language_weight: float,
         word_bonus: float,
     ) -> list[Candidate]:
-        """The prunings that survive. `beam` hypotheses of each size go on after each unit."""
+        """Return the prunings left at the end. The beam keeps `beam` hypotheses of each size."""
         nodes, fluency = _OpenNodes(self.tree, self.scores), cache(self.fluency)
-        # (state, size, history, open nodes) → (score, channel, fluency, words, kept)
+        # This maps (state, size, history, open nodes) to (score, channel, fluency, words, kept).
         live: dict[Any, Any] = {(0, 0, (START,), 0): (0.0, 0.0, 0.0, 0, 0)}
         for unit, (tokens, costs, edges, to_go) in enumerate(_steps(stretches)):
             advance, following = cache(nodes.advancer(tokens)), dict[Any, Any]()
-            spoken = [word for n in tokens if (word := self.words[n])]
+            unit_words = [word for n in tokens if (word := self.words[n])]
 
             @cache
-            def speak(history: tuple[str, ...], words: list[str] = spoken) -> tuple[Any, float]:
+            def score_words(
+                history: tuple[str, ...], words: list[str] = unit_words
+            ) -> tuple[Any, float]:
                 gain = 0.0
                 for word in words:
                     gain += fluency((*history, word))
@@ -78,13 +80,13 @@ class PackedForest:
                     if grown + to_go[after] > most:
                         continue
                     now_held, gain = advance(held, stays)
-                    now_history, more = speak(history) if stays else (history, 0.0)
-                    a, b, n = channel + gain, fluent + more, count + stays * len(spoken)
+                    now_history, more = score_words(history) if stays else (history, 0.0)
+                    a, b, n = channel + gain, fluent + more, count + stays * len(unit_words)
                     score = a + language_weight * b + word_bonus * n
                     key = (after, grown, now_history, now_held)
                     if key not in following or following[key][0] < score:
                         following[key] = (score, a, b, n, kept | stays << unit)
-            live = _best_of_each_size(following, beam, cache(nodes.prospects(tokens.stop)))
+            live = _best_of_each_size(following, beam, cache(nodes.future_gain_from(tokens.stop)))
         return [
             Candidate(channel, fluent + fluency((*history, STOP)), count, kept)
             for (_, _, history, _), (_, channel, fluent, count, kept) in live.items()
@@ -93,11 +95,11 @@ class PackedForest:
 
 
 def _best_of_each_size(
-    hypotheses: dict[Any, Any], beam: int, prospect: Callable[[int], float]
+    hypotheses: dict[Any, Any], beam: int, future_gain: Callable[[int], float]
 ) -> dict[Any, Any]:
     by_size: dict[int, list[Any]] = {}
     for key, value in hypotheses.items():
-        by_size.setdefault(key[1], []).append((value[0] + prospect(key[3]), key, value))
+        by_size.setdefault(key[1], []).append((value[0] + future_gain(key[3]), key, value))
     best = (nlargest(beam, own, key=itemgetter(0)) for own in by_size.values())
     return {key: value for own in best for _, key, value in own}
 
@@ -106,7 +108,10 @@ Step = tuple[range, Sequence[int], dict[int, list[tuple[int, int]]], list[float]
 
 
 def _steps(stretches: Sequence[Stretch]) -> Iterator[Step]:
-    """Each unit's leaves, costs and edges by state, and the least size from each later state on."""
+    """Yield each unit's leaves, its costs, its edges by state, and the sizes still to come.
+
+    The last gives, for each state after the unit, the least size that finishing the stretch adds.
+    """
     for stretch in stretches:
         edges, starts, state_starts = stretch.lattice
         steps: list[Step] = []
@@ -123,7 +128,11 @@ def _steps(stretches: Sequence[Stretch]) -> Iterator[Step]:
 
 
 class _OpenNodes:
-    """A set of nodes as bits: those above the sweep that stay and, for rules, their children."""
+    """This class updates and scores a hypothesis's open nodes, which are held as a bit set.
+
+    The set has the kept nodes above the current token. If rules are scored, it also has their kept
+    children.
+    """
 
     def __init__(self, tree: Tree, scores: NodeScores) -> None:
         self.parents, self.scores = tree.parents, scores
@@ -132,7 +141,8 @@ class _OpenNodes:
         self.closing: list[list[int]] = [[] for _ in self.leaves]
         for node, span in reversed(list(enumerate(tree.spans()))):
             self.closing[span.stop - 1].append(node)
-        # The most that a node can add by its weights, and that its later siblings can.
+        # `best` is the most that a node's subtree can add by its weights, and `later` is the most
+        # that its later siblings can add.
         best, self.later = list(scores.weights), [0.0] * len(tree)
         for node in reversed(range(len(tree))):
             gain = 0.0
@@ -140,19 +150,21 @@ class _OpenNodes:
                 self.later[child], gain = gain, gain + max(best[child], 0)
             best[node] += gain or max((best[child] for child in self.children[node]), default=0)
 
-    def prospects(self, token: int) -> Callable[[int], float]:
-        """What the weights can still add from a token on. A node's costs come before its gains,
-        so without this the beam would lose the hypotheses that have just entered one.
+    def future_gain_from(self, token: int) -> Callable[[int], float]:
+        """Return a function that estimates what the weights can still add from `token` on.
+
+        A node's costs come before its gains. Without this estimate, the beam would lose the
+        hypotheses that have just entered a node.
         """
 
-        def prospect(held: int) -> float:
+        def future_gain(held: int) -> float:
             node, gain = self.leaves[token] if token < len(self.leaves) else -1, 0.0
             while node >= 0:
                 gain = gain if held >> node & 1 else max(gain + self.scores.weights[node], 0)
                 node, gain = self.parents[node], gain + self.later[node]
             return gain
 
-        return prospect
+        return future_gain
 
     def advancer(self, tokens: range) -> Callable[[int, bool], tuple[int, float]]:
         def advance(held: int, stays: bool) -> tuple[int, float]:

@@ -1,4 +1,4 @@
-"""What a pruning is chosen for: a threshold, or a limit in words or in bytes."""
+"""The objectives of the search: a threshold, or a limit in words or in bytes."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -6,27 +6,27 @@ from typing import Protocol
 from treeprune.decoding.search.passages import Passage
 from treeprune.decoding.units import Role, Unit
 
-# Of prunings that are otherwise equal, the one that keeps more wins.
-_TIE = 1e-9
+# This small bonus breaks ties in favour of the pruning that keeps more.
+_TIE_BREAK = 1e-9
 
 
 class Goal(Protocol):
     def gain(self, unit: Unit, probability: float) -> float: ...
 
     def costs(self, unit: Unit, passage: Passage) -> tuple[int, int, int]:
-        """A unit's size when it is first in its passage, spaced, and joined."""
+        """Return a unit's size when it is first in its passage, after a space, and after none."""
 
     def allowance(self, passages: int) -> int: ...
 
 
 @dataclass(frozen=True)
 class Threshold:
-    """There is no limit. A size only tells a passage that stays from one that goes."""
+    """This goal has no limit. A passage's size is 1 if any of it stays, and otherwise 0."""
 
     probability: float
 
     def gain(self, unit: Unit, probability: float) -> float:
-        return (probability - self.probability + _TIE) * len(unit.tokens)
+        return (probability - self.probability + _TIE_BREAK) * len(unit.tokens)
 
     def costs(self, unit: Unit, passage: Passage) -> tuple[int, int, int]:
         return 1, 0, 0
@@ -41,10 +41,11 @@ class WordLimit:
 
     def gain(self, unit: Unit, probability: float) -> float:
         if unit.role in (Role.WORD, Role.MARK):
-            return probability + _TIE
-        # Punctuation that leans on a word is free. A stop stays, and other marks if likely.
+            return probability + _TIE_BREAK
+        # Punctuation attached to a word costs nothing. A stop stays, and other marks stay if their
+        # probability is at least 0.5.
         least = 0.5 if unit.text.strip(".?!…") else 0
-        return (probability - least + _TIE) * 1e-4
+        return (probability - least + _TIE_BREAK) * 1e-4
 
     def costs(self, unit: Unit, passage: Passage) -> tuple[int, int, int]:
         return 1, 1, 0
@@ -64,10 +65,12 @@ class ByteLimit:
     most: int
 
     def gain(self, unit: Unit, probability: float) -> float:
-        return (probability + _TIE) * (_bytes(unit.text) + (unit.role in (Role.WORD, Role.MARK)))
+        return (probability + _TIE_BREAK) * (
+            _bytes(unit.text) + (unit.role in (Role.WORD, Role.MARK))
+        )
 
     def costs(self, unit: Unit, passage: Passage) -> tuple[int, int, int]:
-        # A passage may come to open its paragraph, and then brings the break along.
+        # If earlier passages go, this one may open its paragraph and then pays for the break.
         opening = passage.units[0].space if passage.positions.start else " "
         size, gap = _bytes(unit.text), max(_bytes(opening), _bytes(passage.paragraph_break))
         return size + gap, size + _bytes(unit.space), size

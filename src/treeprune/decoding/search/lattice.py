@@ -1,7 +1,7 @@
-"""The dynamic program: every pruning that obeys the rules, as paths through a lattice.
+"""Represent every pruning that obeys the rules as a path through a lattice, and find the best.
 
-It sweeps the units from left to right. Its state is what the rules of the constituents that are
-still open have seen, and whether the last unit kept wants a space after it. Spaces are thus known
+The dynamic program sweeps the units from left to right. Its state is what the rules of the open
+constituents have seen, and whether the last unit kept wants a space after it. Spaces are thus known
 on each edge, so a path's size is exactly that of the text that it spells.
 """
 
@@ -16,17 +16,17 @@ from treeprune.decoding.rules.rule import Rule
 from treeprune.decoding.units import Role
 
 DROPPED, FIRST, SPACED, JOINED = range(4)
-"""What an edge does with its unit: leave it out, or put it first, after a space or after none."""
+"""An edge drops its unit, or keeps it as the first unit, after a space, or after no space."""
 MOST_STATES = 4000
 
 
 class Lattice(NamedTuple):
     edges: NDArray[np.int32]
-    """[edges, 3]: the state before, the state after, and the action."""
+    """Each row of this [edges, 3] array holds the state before, the state after, and the action."""
     edge_starts: NDArray[np.int64]
     """Unit n has the edges from edge_starts[n] up to edge_starts[n + 1]."""
     state_starts: NDArray[np.int64]
-    """Likewise for the states after it."""
+    """The states after unit n are those from state_starts[n] up to state_starts[n + 1]."""
 
 
 def action_for(role: Role, previous: Role | None) -> int:
@@ -39,8 +39,9 @@ _ACTIONS = {role: {before: action_for(role, before) for before in [None, *Role]}
 
 
 def build_lattice(roles: Sequence[Role], rules: Sequence[Rule]) -> Lattice | None:
-    """Return None if the rules are so tangled that a step has more than MOST_STATES states."""
-    # Each rule is one bit in these masks: where it is touched, and where each part of it ends.
+    """Build the lattice of the rules, or return None if a step has more than MOST_STATES states."""
+    # Each rule is one bit in these masks. They mark the units that each part of a rule contains,
+    # and the unit at which each part ends.
     given, also, needs, given_ends, also_ends, needs_end, ends = (
         [0] * len(roles) for _ in range(7)
     )
@@ -92,9 +93,10 @@ def build_lattice(roles: Sequence[Role], rules: Sequence[Rule]) -> Lattice | Non
 def best_paths(
     lattice: Lattice, gains: NDArray[np.float64], costs: NDArray[np.int64], largest: int
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """For each size up to `largest`, the best gain (-inf if no path has it) and the units kept.
+    """Return the best gain and the units kept for each size up to `largest`.
 
-    gains and costs are [units, actions]. A gain of -inf forbids an action.
+    The gain is -inf for a size that no path has. `gains` and `costs` are [units, actions], and a
+    gain of -inf forbids an action.
     """
     edges, edge_starts, state_starts = lattice
     units, sizes = len(gains), largest + 1

@@ -1,4 +1,4 @@
-"""Passages are stretches that no rule reaches across, so that each is solved alone."""
+"""Split a document into passages that no rule crosses, so that each is solved alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,18 +15,18 @@ class Passage:
     positions: range
     units: Sequence[Unit]
     paragraph_break: str
-    """The space that opened its paragraph; empty in the first."""
+    """This is the whitespace before the passage's paragraph. It is empty in the first paragraph."""
     rules: list[Rule] = field(default_factory=list)
     _lattices: dict[frozenset[Priority], Lattice] = field(default_factory=dict)
-    is_tangled: bool = False
-    """Whether rules had to be left out to bound the search."""
+    has_dropped_rules: bool = False
+    """This is true if some rules had to be left out to bound the search."""
 
     def lattice(self, priorities: frozenset[Priority]) -> Lattice:
         if priorities not in self._lattices:
             rules = [rule for rule in self.rules if rule.priority in priorities]
             lattice = build_lattice([unit.role for unit in self.units], rules)
             if lattice is None:
-                self.is_tangled = True
+                self.has_dropped_rules = True
                 lattice = self.lattice(priorities - {max(priorities)})
             self._lattices[priorities] = lattice
         return self._lattices[priorities]
@@ -37,7 +37,7 @@ def split_passages(
 ) -> list[Passage]:
     """Cut between sentences, unless a quotation or a bracket joins them.
 
-    Too long a passage is cut wherever no negation holds across.
+    A passage that grows too long is cut at the next place that no negation rule crosses.
     """
     sentence_starts = {tokens.start for _, tokens in document.sentences()}
     crossed = _crossed(rules, len(units))
@@ -63,7 +63,7 @@ def split_passages(
 
 
 def _crossed(rules: Sequence[Rule], units: int) -> list[int]:
-    """How many rules reach across the gap before each unit."""
+    """Count the rules that cross the gap before each unit."""
     changes = [0] * (units + 1)
     for rule in rules:
         members = [*rule.given, *rule.needs, *(rule.also_given or ())]
@@ -73,7 +73,7 @@ def _crossed(rules: Sequence[Rule], units: int) -> list[int]:
 
 
 def _within(rule: Rule, positions: range) -> Rule | None:
-    """As much of a rule as lies in a passage, counted from the passage's start."""
+    """Restrict a rule to a passage and renumber it, or return None if it doesn't apply there."""
 
     def local(members: Sequence[int]) -> list[int]:
         return [member - positions.start for member in members if member in positions]

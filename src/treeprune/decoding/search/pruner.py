@@ -12,12 +12,12 @@ from treeprune.decoding.document import Document
 from treeprune.decoding.options import Options
 from treeprune.decoding.rendering import render
 from treeprune.decoding.rules.constraints import document_rules
-from treeprune.decoding.rules.overruling import GAP
+from treeprune.decoding.rules.overruling import OVERRULING_MARGIN
 from treeprune.decoding.rules.rule import Priority
 from treeprune.decoding.search.goals import ByteLimit, Goal, Threshold, WordLimit
 from treeprune.decoding.search.lattice import DROPPED, best_paths
 from treeprune.decoding.search.passages import split_passages
-from treeprune.decoding.search.sharing import share_out
+from treeprune.decoding.search.sharing import allocate_sizes
 from treeprune.decoding.units import matched_pairs, split_units
 from treeprune.errors import UnanswerableError
 
@@ -32,20 +32,25 @@ class NoRoomError(UnanswerableError):
 class Pruning:
     text: str
     keep: tuple[bool, ...]
-    """One a token."""
+    """This says for each token whether it is kept."""
     warnings: tuple[str, ...] = ()
 
 
 class Pruner:
-    """Answers any number of requests for one document, which must have a token."""
+    """A pruner answers any number of requests for one document, which must have a token."""
 
     def __init__(
-        self, document: Document, *, keep: Sequence[str], constraints: bool, gap: float = GAP
+        self,
+        document: Document,
+        *,
+        keep: Sequence[str],
+        constraints: bool,
+        margin: float = OVERRULING_MARGIN,
     ) -> None:
         self.document, self.constraints = document, constraints
         pairs = matched_pairs(document.text, document.tokens)
         self.units = split_units(document.text, document.tokens, pairs)
-        rules = document_rules(document, self.units, pairs, gap) if constraints else []
+        rules = document_rules(document, self.units, pairs, margin) if constraints else []
         self.passages = split_passages(document, self.units, rules)
         self.scores = [fmean(document.probabilities[n] for n in u.tokens) for u in self.units]
         self.phrases, self.forced = self._find(keep)
@@ -65,13 +70,13 @@ class Pruner:
             text = render(self.document, self.passages, kept)
             if not text:
                 warnings.append(f"No word fits in {exceeded[0]}, so the output is empty.")
-        if any(passage.is_tangled for passage in self.passages):
+        if any(passage.has_dropped_rules for passage in self.passages):
             warnings.append("A sentence is nested too deeply for all of the grammar rules.")
         keep = (stays for unit, stays in zip(self.units, kept, strict=True) for _ in unit.tokens)
         return Pruning(text, tuple(keep), tuple(warnings))
 
     def best(self, goal: Goal, allowed: Sequence[bool], warnings: list[str]) -> list[bool]:
-        """Obey all rules if that is possible, and else take them on one priority at a time."""
+        """Find the best pruning that obeys all rules, or else add rules one priority at a time."""
         priorities = list(Priority) if self.constraints else []
         kept = self._solve(goal, allowed, frozenset(priorities))
         if kept is not None:
@@ -110,7 +115,7 @@ class Pruner:
             )
             curves.append(curve)
             choices.append(kept)
-        sizes = share_out(curves, allowance)
+        sizes = allocate_sizes(curves, allowance)
         if sizes is not None and not any(sizes) and Priority.NOT_EMPTY in priorities:
             gain, size, index = max(
                 (curve[size], size, n)
@@ -125,7 +130,7 @@ class Pruner:
         return [bool(k) for kept, size in zip(choices, sizes, strict=True) for k in kept[size]]
 
     def _find(self, phrases: Sequence[str]) -> tuple[list[str], list[bool]]:
-        """The phrases that occur, and for each unit whether one of them covers it."""
+        """Return the phrases that occur, and for each unit whether one of them covers it."""
         text, tokens = self.document.text, self.document.tokens
         found, covered = [], np.zeros(len(text), bool)
         for phrase in phrases:
@@ -137,7 +142,7 @@ class Pruner:
 
 
 def _occurrences(phrase: str, text: str) -> Iterator[tuple[int, int]]:
-    """Match whole words, whatever their case, spacing, apostrophes and way of storing accents."""
+    """Find a phrase as whole words, ignoring case, spacing, apostrophe style and Unicode form."""
     for spelling in {unicodedata.normalize(form, phrase) for form in ("NFC", "NFD")}:
         pattern = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, spelling.split())))
         before = r"(?<!\w)" if re.match(r"\w", spelling.strip()) else ""

@@ -1,4 +1,4 @@
-"""Share one allowance out among passages, in near-linear time."""
+"""Divide one size allowance among the passages, in near-linear time."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -6,15 +6,15 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-Curve = NDArray[np.float64]
-"""A passage's best gain at each size; -inf where no pruning has that size."""
+GainCurve = NDArray[np.float64]
+"""A curve holds a passage's best gain at each size, or -inf where no pruning has that size."""
 
-EXACT = 400
-"""This much of an allowance is shared out exactly, and the rest greedily."""
+EXACT_ALLOWANCE = 400
+"""This much of an allowance is allocated exactly, and the rest greedily."""
 
 
-def share_out(curves: Sequence[Curve], allowance: int) -> list[int] | None:
-    """Choose each passage's size, or None if even the smallest don't fit."""
+def allocate_sizes(curves: Sequence[GainCurve], allowance: int) -> list[int] | None:
+    """Choose each passage's size, or return None if even the smallest sizes don't fit."""
     options = [np.flatnonzero(curve > -np.inf) for curve in curves]
     if not all(map(len, options)):
         return None
@@ -22,16 +22,16 @@ def share_out(curves: Sequence[Curve], allowance: int) -> list[int] | None:
     spare = allowance - sum(sizes)
     if spare < 0:
         return None
-    if spare > EXACT and len(curves) > 1:
+    if spare > EXACT_ALLOWANCE and len(curves) > 1:
         steps = [(*step, n) for n, curve in enumerate(curves) for step in _hull_steps(curve)]
         for slope, start, stop, n in sorted(steps, key=lambda step: -step[0]):
-            if slope > 0 and sizes[n] == start and spare - (stop - start) >= EXACT:
+            if slope > 0 and sizes[n] == start and spare - (stop - start) >= EXACT_ALLOWANCE:
                 sizes[n], spare = stop, spare - (stop - start)
-    return _grow(curves, sizes, spare)
+    return _spend_spare(curves, sizes, spare)
 
 
-def _hull_steps(curve: Curve) -> Iterator[tuple[float, int, int]]:
-    """The slope and ends of each edge of the curve's upper hull."""
+def _hull_steps(curve: GainCurve) -> Iterator[tuple[float, int, int]]:
+    """Yield the slope and the two ends of each edge of the curve's upper convex hull."""
     gains = curve.tolist()
 
     def slope(start: int, stop: int) -> float:
@@ -46,8 +46,8 @@ def _hull_steps(curve: Curve) -> Iterator[tuple[float, int, int]]:
         yield slope(start, stop), start, stop
 
 
-def _grow(curves: Sequence[Curve], sizes: list[int], spare: int) -> list[int]:
-    """The best way to spend what is spare on top of these sizes: a multiple-choice knapsack."""
+def _spend_spare(curves: Sequence[GainCurve], sizes: list[int], spare: int) -> list[int]:
+    """Spend the spare allowance on top of `sizes`. This is a multiple-choice knapsack problem."""
     spare = min(spare, sum(len(c) - 1 - size for c, size in zip(curves, sizes, strict=True)))
     best, choices = np.zeros(spare + 1), []
     for curve, size in zip(curves, sizes, strict=True):

@@ -1,1 +1,1 @@
-"""Models that count or fit SVMs: they score nodes and rules, with a language model."""
+"""Count-based and SVM models that score nodes and rules, and their language model."""

@@ -9,12 +9,12 @@ from scipy.optimize import minimize_scalar
 
 from treeprune.models.statistical.ngrams import START, STOP, Ngrams
 
-_LEAST = 1e-30
+_MIN_PROBABILITY = 1e-30
 
 
 @dataclass(frozen=True)
 class LanguageModel:
-    """The two share a vocabulary, so their mixture sums to one as each does."""
+    """This model mixes two n-gram models. They share a vocabulary, so the mixture sums to one."""
 
     general: Ngrams
     headlines: Ngrams
@@ -28,15 +28,17 @@ class LanguageModel:
         return general + self.headline_share * (headline - general)
 
     def fluency(self, gram: Sequence[str]) -> float:
-        """log p(word | history) - log p(word): a dropped word is drawn from the unigrams.
+        """Return log p(word | history) - log p(word), as a dropped word is drawn from the unigrams.
 
         A plain probability would favour common words, which say least.
         """
         alone = 1.0 if gram[-1] == STOP else self.general.probability(gram[-1:])
-        return math.log(max(self.probability(gram), _LEAST) / max(alone, _LEAST))
+        return math.log(
+            max(self.probability(gram), _MIN_PROBABILITY) / max(alone, _MIN_PROBABILITY)
+        )
 
     def tuned(self, sentences: Sequence[Sequence[str]]) -> "LanguageModel":
-        """With the share that makes these sentences likeliest."""
+        """Return a copy whose `headline_share` maximises the likelihood of these sentences."""
         padded = [[START, *map(self.known, words), STOP] for words in sentences]
         grams = [own[max(n - 2, 0) : n + 1] for own in padded for n in range(1, len(own))]
         general, headline = (
@@ -44,7 +46,7 @@ class LanguageModel:
             for model in (self.general, self.headlines)
         )
         best = minimize_scalar(
-            lambda share: -np.log(general + share * (headline - general) + _LEAST).sum(),
+            lambda share: -np.log(general + share * (headline - general) + _MIN_PROBABILITY).sum(),
             bounds=(0, 1),
         )
         return replace(self, headline_share=round(float(best.x), 3))

@@ -13,7 +13,7 @@ from treeprune.files.writing import replacing
 
 START, STOP, UNKNOWN = "<s>", "</s>", "<unk>"
 ORDER = 3
-_NEVER = -99.0
+_LOG_ZERO = -99.0
 _SECTION = re.compile(r"\\(\d+)-grams:")
 
 
@@ -28,11 +28,14 @@ class Ngrams:
         return {key for key in self.probabilities if " " not in key}
 
     def known(self, word: str) -> str:
-        """Ours are in lower case. A user's model may know the word as it is spelt."""
+        """Return the word as the model knows it: as spelt, in lower case, or as <unk>.
+
+        Our own models are in lower case, but a user's model may be cased.
+        """
         return next((w for w in (word, word.lower()) if w in self.probabilities), UNKNOWN)
 
     def probability(self, gram: Sequence[str]) -> float:
-        """Of the last word, after the others. All are known."""
+        """Return p(last word | the words before it). All the words must be in the vocabulary."""
         penalty = 0.0
         for first in range(len(gram)):
             found = self.probabilities.get(" ".join(gram[first:]))
@@ -43,13 +46,15 @@ class Ngrams:
 
 
 def frequent_words(sentences: Iterable[Sequence[str]]) -> set[str]:
-    """Words seen once are left out, so that the unknown word gets their counts."""
+    """Return the words seen more than once. The counts of the others go to the unknown word."""
     counts = Counter(word for words in sentences for word in words)
     return {word for word, count in counts.items() if count > 1}
 
 
 def kneser_ney(sentences: Iterable[Sequence[str]], vocabulary: Collection[str]) -> Ngrams:
-    """p(w | h) = (max(c(hw) - D, 0) + D · types(h) · p(w | h less its first word)) / c(h).
+    """Estimate an interpolated Kneser-Ney trigram model.
+
+    p(w | h) = (max(c(hw) - D, 0) + D · types(h) · p(w | h less its first word)) / c(h)
 
     Below the highest order, c counts the distinct words that came before, except after the start.
     """
@@ -63,7 +68,7 @@ def kneser_ney(sentences: Iterable[Sequence[str]], vocabulary: Collection[str]) 
         counts[order - 1].update(gram.partition(" ")[2] for gram in counts[order])
 
     words = sorted(known | {STOP, UNKNOWN})
-    lower, probabilities, backoffs = {"": 1 / len(words)}, {START: _NEVER}, dict[str, float]()
+    lower, probabilities, backoffs = {"": 1 / len(words)}, {START: _LOG_ZERO}, dict[str, float]()
     for order, own in enumerate(counts):
         times = Counter(own.values())
         discount = (times[1] + 0.5) / (times[1] + 2 * times[2] + 1)
@@ -96,7 +101,7 @@ def write_arpa(path: Path, model: Ngrams) -> None:
 
 
 def read_arpa(path: Path) -> Ngrams:
-    """Orders above the third are passed over."""
+    """Read an ARPA file, ignoring orders above the third."""
     model, order = Ngrams({}, {}), 0
     for number, line in enumerate(read_lines(path), start=1):
         fields = [field for field in line.replace("\t", " ").split(" ") if field]

@@ -15,14 +15,17 @@ from treeprune.models.statistical.scores import Labelled, NodeScores, choices, s
 from treeprune.trees.brackets import ROOT
 from treeprune.trees.tree import Tree
 
-Rule = tuple[str, ...]
-"""A parent's tag, and then its children's."""
-Expansion = tuple[Rule, tuple[bool, ...]]
+Production = tuple[str, ...]
+"""A production is a parent's tag followed by its children's tags."""
+Expansion = tuple[Production, tuple[bool, ...]]
 _END = ""
 
 
-class Counts:
-    """p(outcome | context), which leans on a simpler estimate as far as outcomes vary."""
+class SmoothedCounts:
+    """These counts estimate p(outcome | context) with Witten-Bell smoothing.
+
+    The more distinct outcomes a context has, the more weight the simpler estimate gets.
+    """
 
     def __init__(self) -> None:
         self.pairs, self.totals, self.types = Counter[Any](), Counter[Any](), Counter[Any]()
@@ -38,18 +41,23 @@ class Counts:
 
 
 class Grammar:
-    """p(children | parent), which backs off to a chain from each child to the next."""
+    """A grammar estimates p(children | parent), backing off to a Markov chain over the children."""
 
     def __init__(self, tags: int) -> None:
-        self.rules, self.chain, self.alone, self.tags = Counts(), Counts(), Counts(), tags
+        self.rules, self.chain, self.alone, self.tags = (
+            SmoothedCounts(),
+            SmoothedCounts(),
+            SmoothedCounts(),
+            tags,
+        )
 
-    def add(self, rule: Rule, count: int) -> None:
+    def add(self, rule: Production, count: int) -> None:
         self.rules.add(rule[0], rule, count)
         for before, tag in pairwise((_END, *rule[1:], _END)):
             self.chain.add((rule[0], before), tag, count)
             self.alone.add(rule[0], tag, count)
 
-    def probability(self, rule: Rule) -> float:
+    def probability(self, rule: Production) -> float:
         parent, chained = rule[0], 1.0
         for before, tag in pairwise((_END, *rule[1:], _END)):
             alone = self.alone.probability(parent, tag, 1 / self.tags)
@@ -57,12 +65,15 @@ class Grammar:
         return self.rules.probability(parent, rule, chained)
 
 
-def _short(rule: Rule, kept: Sequence[bool]) -> Rule:
+def _short(rule: Production, kept: Sequence[bool]) -> Production:
     return (rule[0], *compress(rule[1:], kept))
 
 
-def _rules(tree: Tree) -> dict[int, tuple[Rule, list[int]]]:
-    """Of the nodes above the parts of speech. The node above a parse counts as its root."""
+def _rules(tree: Tree) -> dict[int, tuple[Production, list[int]]]:
+    """Map each node above the parts of speech to its production and its children.
+
+    In a DS tree, the node above a sentence's parse is labelled ROOT.
+    """
     children, roots = tree.children(), set(sentence_roots(tree))
     return {
         node: ((ROOT if node in roots else tree.labels[node], *(tree.labels[c] for c in own)), own)
@@ -72,7 +83,10 @@ def _rules(tree: Tree) -> dict[int, tuple[Rule, list[int]]]:
 
 
 def count_expansions(pairs: Iterable[Labelled], *, discourse: bool) -> Counter[Expansion]:
-    """Of a DS tree's discourse nodes, or of a parse. A node that goes keeps no child."""
+    """Count how often each production keeps each subset of its children.
+
+    Either the discourse nodes are counted or the syntax nodes. A dropped node keeps no child.
+    """
     counts = Counter[Expansion]()
     for tree, keep in pairs:
         kept, roots = tree.kept_nodes(keep), set(sentence_roots(tree))
@@ -90,7 +104,11 @@ class NoisyChannel:
         self.counts = counts
         self.tags = 2 + len({tag for rule, _ in counts for tag in rule})
         self.long, self.short = Grammar(self.tags), Grammar(self.tags)
-        self.expansions, self.insertions, self.stays = Counts(), Counts(), Counts()
+        self.expansions, self.insertions, self.stays = (
+            SmoothedCounts(),
+            SmoothedCounts(),
+            SmoothedCounts(),
+        )
         for (rule, kept), count in counts.items():
             self.long.add(rule, count)
             if not any(kept):
@@ -103,8 +121,8 @@ class NoisyChannel:
                 if not stays:
                     self.insertions.add(rule[0], tag, count)
 
-    def expansion(self, rule: Rule, kept: tuple[bool, ...]) -> float:
-        """p(long | short). It backs off to filling each gap with tags until an end is drawn."""
+    def expansion(self, rule: Production, kept: tuple[bool, ...]) -> float:
+        """Return p(long | short). The back-off draws tags for each gap until it draws an end."""
         added = [tag for tag, stays in zip(rule[1:], kept, strict=True) if not stays]
         draws = [*added, *[_END] * (1 + sum(kept))]
         filled = math.prod(self.insertions.probability(rule[0], t, 1 / self.tags) for t in draws)
@@ -114,7 +132,7 @@ class NoisyChannel:
         return list(map(self._score, trees))
 
     def _score(self, tree: Tree) -> NodeScores:
-        """The weights only guide the search to good rules: `_rule` takes them back."""
+        """Score a tree. The node weights only guide the search: `_rule` subtracts them again."""
         rules, staying = _rules(tree), [1.0] * len(tree)
         for node in choices(tree):
             context = (rules[tree.parents[node]][0][0], tree.labels[node])
@@ -124,7 +142,7 @@ class NoisyChannel:
 
     def _rule(
         self,
-        rules: dict[int, tuple[Rule, list[int]]],
+        rules: dict[int, tuple[Production, list[int]]],
         staying: Sequence[float],
         node: int,
         kept: tuple[bool, ...],

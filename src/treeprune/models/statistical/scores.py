@@ -1,4 +1,4 @@
-"""How a model scores every pruning of a tree, and the decisions that it learns from."""
+"""The scores that a statistical model gives to prunings, and the decisions that it learns from."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,22 +10,25 @@ from treeprune.trees.discourse import has_discourse, nuclearity, ungraft
 from treeprune.trees.tree import Tree
 
 Labelled = tuple[Tree, Sequence[bool]]
-"""A tree, and a choice for each of its words."""
+"""A labelled tree is a tree with a flag for each word that says whether it is kept."""
 
 
 @dataclass(frozen=True)
 class NodeScores:
-    """A pruning scores the sum of its nodes' weights and, if there is one, of their rules."""
+    """A pruning's score is the sum of its nodes' weights and, if `rule` is set, their rules."""
 
     weights: Sequence[float]
     staying: Sequence[float]
-    """Each node's probability of staying if its parent does."""
+    """This is each node's probability of staying if its parent does."""
     rule: Callable[[int, tuple[bool, ...]], float] | None = None
-    """Of a node that stays, given which of its children do."""
+    """This function scores a node that stays, given which of its children do."""
 
     @classmethod
     def independent(cls, tree: Tree, staying: Sequence[float]) -> "NodeScores":
-        """p(p → y | p → x y z) = p(keep y) (1 - p(keep x)) (1 - p(keep z)), as in section 4.5."""
+        """Build scores in which siblings are kept independently, as in section 4.5.
+
+        p(p → y | p → x y z) = p(keep y) (1 - p(keep x)) (1 - p(keep z))
+        """
         weights = [0.0] * len(tree)
         for node in choices(tree):
             chance = min(max(staying[node], 1e-6), 1 - 1e-6)
@@ -42,14 +45,14 @@ class NodeScores:
 
 class Channel(Protocol):
     def score(self, trees: Sequence[Tree]) -> list[NodeScores]:
-        """Each is a sentence's tree or a DS tree."""
+        """Score each tree, which may be a sentence's parse or a DS tree."""
 
     def stored(self) -> dict[str, Any]:
-        """As JSON."""
+        """Return the channel's parameters as values that JSON can store."""
 
 
 def choices(tree: Tree) -> list[int]:
-    """The nodes that have a sibling. An only child stays whenever its parent does."""
+    """Return the nodes that have a sibling. An only child stays whenever its parent does."""
     return [node for children in tree.children() if len(children) > 1 for node in children]
 
 
@@ -59,7 +62,7 @@ def is_discourse(tree: Tree, node: int) -> bool:
 
 
 def kept_sentences(tree: Tree, keep: Sequence[bool]) -> Iterator[Labelled]:
-    """The sentences of a DS tree, or the one of a parse, that keep a word."""
+    """Yield each sentence of a DS tree or a parse that keeps a word, with its labels."""
     start = 0
     for sentence in ungraft(tree)[1] if has_discourse(tree) else [tree]:
         own = keep[start : (start := start + len(sentence.leaves()))]
@@ -68,7 +71,7 @@ def kept_sentences(tree: Tree, keep: Sequence[bool]) -> Iterator[Labelled]:
 
 
 def sentence_roots(tree: Tree) -> list[int]:
-    """The nodes of a DS tree that have a parse below them. Of a parse, its root."""
+    """Return the nodes of a DS tree that have a parse below them, or the root of a plain parse."""
     if not has_discourse(tree):
         return [0]
     nodes = range(1, len(tree))

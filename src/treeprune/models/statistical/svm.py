@@ -24,7 +24,10 @@ _BLOCK_ROWS = 2048
 
 @dataclass(frozen=True)
 class Mixture:
-    """k = α · position + β · content + global. The first two are normalised."""
+    """A mixture holds the parameters of the kernel k = α · position + β · content + global.
+
+    The position and content kernels are normalised.
+    """
 
     is_discourse: bool
     gaps: bool
@@ -43,21 +46,25 @@ class Mixture:
     def kernel(self, name: str, columns: Sequence[Point], scales: Scales) -> Kernel:
         if name == "position":
             kind = GappedPosition if self.gaps else ContiguousPosition
-            return kind(self.shown(name, columns), self.decay, self.longest)
+            return kind(self.points_for(name, columns), self.decay, self.longest)
         if name == "content":
             content = Fragments if self.fragments else WholeSubtrees
-            return content(self.shown(name, columns), self.decay)
+            return content(self.points_for(name, columns), self.decay)
         return GlobalFeatures(columns, self.gamma, scales)
 
-    def shown(self, name: str, points: Sequence[Point]) -> Sequence[Point]:
-        """A discourse node's content ends at its sentences, which would drown the relations."""
+    def points_for(self, name: str, points: Sequence[Point]) -> Sequence[Point]:
+        """Return the points as the named kernel should see them.
+
+        The position and content kernels see discourse nodes without the parses below them, which
+        would outweigh the relations.
+        """
         if name == "global" or not self.is_discourse:
             return points
         return [(tree, places[node]) for (tree, places), node in by_tree(points, _skeleton)]
 
 
 def _skeleton(tree: Tree) -> tuple[Tree, dict[int, int]]:
-    """A discourse tree whose leaves are the first words of the sentences."""
+    """Reduce each sentence of a DS tree to its first word, and map the discourse nodes across."""
     skeleton, sentences = ungraft(tree)
     ours, theirs = ([n for n in range(len(t)) if is_discourse(t, n)] for t in (tree, skeleton))
     words = [sentence.words()[0].lower() for sentence in sentences]
@@ -72,9 +79,9 @@ class MixedKernel:
     def gram(self, rows: Sequence[Point]) -> Gram:
         gram = np.zeros((len(rows), self.width), np.float32)
         for name, kernel in self.parts.items():
-            shown = self.mixture.shown(name, rows)
+            points = self.mixture.points_for(name, rows)
             for start in range(0, len(rows), _BLOCK_ROWS):
-                block = kernel.gram(shown[start : start + _BLOCK_ROWS], normalise=name != "global")
+                block = kernel.gram(points[start : start + _BLOCK_ROWS], normalise=name != "global")
                 block *= self.mixture.weight(name)
                 gram[start : start + _BLOCK_ROWS] += block
         return gram
@@ -88,7 +95,7 @@ class NodeClassifier:
     coefficients: Sequence[float]
     intercept: float
     sigmoid: Sequence[float]
-    """Platt's slope and offset."""
+    """These are the slope and offset of Platt scaling."""
 
     @cached_property
     def _kernel(self) -> MixedKernel:
@@ -139,7 +146,10 @@ def in_lower_case(tree: Tree) -> Tree:
 
 @dataclass(frozen=True)
 class KernelChannel:
-    """The two learn from different corpora, so a syntax node's path starts at its sentence."""
+    """This channel scores syntax nodes with one SVM and discourse nodes with another.
+
+    They learn from different corpora, so a syntax node's path starts at its sentence's root.
+    """
 
     syntax: NodeClassifier | None
     discourse: NodeClassifier | None
@@ -154,7 +164,7 @@ class KernelChannel:
                 syntax += [(own, root + n, (sentence, n)) for n in choices(sentence)]
         for classifier, places in ((self.syntax, syntax), (self.discourse, discourse)):
             points = [point for _, _, point in places]
-            # Where training gave no choice to learn from, neither way is favoured.
+            # If training had no examples for a classifier, its nodes get the probability 0.5.
             found = classifier.probabilities(points) if classifier else [0.5] * len(points)
             for (own, node, _), probability in zip(places, found, strict=True):
                 own[node] = probability

@@ -1,4 +1,4 @@
-"""Fit a node classifier: search its parameters, cross-validate, and scale it (4.4 and 4.5)."""
+"""Fit a node classifier: tune it, cross-validate it, and calibrate it (sections 4.4 and 4.5)."""
 
 import random
 from collections import Counter, defaultdict
@@ -25,11 +25,11 @@ GRIDS = {
     "gamma": (0.01, 0.03, 0.1, 0.3),
     "c": (0.1, 0.3, 1.0, 3.0),
 }
-_SIDE_BY_SIDE_UP_TO = 8000
-"""Points. Each fold copies the Gram matrix, so larger ones take turns."""
+_MAX_PARALLEL_POINTS = 8000
+"""Folds run in parallel up to this many points, since each fold copies the Gram matrix."""
 
 SentenceNodes = Sequence[tuple[Point, bool]]
-"""The labelled nodes of one sentence or document, which no fold may part."""
+"""These are the labelled nodes of one sentence or document. They always share a fold."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Sample:
     def of(
         cls, groups: Sequence[SentenceNodes], most: int | None = None, seed: int = 0
     ) -> "Sample":
-        """Whole groups at random. Only the last may be cut short."""
+        """Draw whole groups at random, up to `most` points. Only the last may be cut short."""
         shuffled = random.Random(seed).sample(list(groups), len(groups))
         rows = [(*pair, n % FOLDS) for n, group in enumerate(shuffled) for pair in group][:most]
         points, labels, folds = zip(*rows, strict=True)
@@ -52,38 +52,42 @@ class Sample:
         return float(100 * (self.labels == guesses).mean())
 
 
-def _part(gram: Gram, rows: NDArray[np.int64], columns: NDArray[np.int64]) -> NDArray[np.float64]:
-    """libsvm wants float64. Row by row, so that no third copy is made."""
+def _submatrix(
+    gram: Gram, rows: NDArray[np.int64], columns: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """Copy part of a Gram matrix as float64 for libsvm, row by row to avoid a third copy."""
     part = np.empty((len(rows), len(columns)))
     for target, row in zip(part, rows, strict=True):
         target[:] = gram[row].take(columns)
     return part
 
 
-def _machine(gram: Gram, labels: Any, rows: Any, c: float) -> tuple[Any, Any, float]:
-    """The support vectors' positions, their coefficients, and the intercept."""
+def _fit_svm(gram: Gram, labels: Any, rows: Any, c: float) -> tuple[Any, Any, float]:
+    """Fit an SVM. Return the support vectors' positions, their coefficients and the intercept."""
     if len(set(labels[rows])) < 2:
         return rows[:0], np.zeros(0), 1.0 if labels[rows].any() else -1.0
-    svm = SVC(C=c, kernel="precomputed").fit(_part(gram, rows, rows), labels[rows])
+    svm = SVC(C=c, kernel="precomputed").fit(_submatrix(gram, rows, rows), labels[rows])
     return rows[svm.support_], svm.dual_coef_[0], float(svm.intercept_[0])
 
 
 def held_out_decisions(gram: Gram, sample: Sample, c: float) -> NDArray[np.float64]:
-    """Each point's decision by the machine that did not see its fold."""
+    """Return each point's decision value from the SVM that was not trained on its fold."""
     decisions = np.zeros(len(gram))
 
     def decide(fold: int) -> None:
         own, others = np.flatnonzero(sample.folds == fold), np.flatnonzero(sample.folds != fold)
-        support, coefficients, intercept = _machine(gram, sample.labels, others, c)
-        decisions[own] = _part(gram, own, support) @ coefficients + intercept
+        support, coefficients, intercept = _fit_svm(gram, sample.labels, others, c)
+        decisions[own] = _submatrix(gram, own, support) @ coefficients + intercept
 
-    with ThreadPoolExecutor(min(cpu_count(), 8) if len(gram) <= _SIDE_BY_SIDE_UP_TO else 1) as pool:
+    with ThreadPoolExecutor(
+        min(cpu_count(), 8) if len(gram) <= _MAX_PARALLEL_POINTS else 1
+    ) as pool:
         list(pool.map(decide, np.unique(sample.folds)))
     return decisions
 
 
-def searched(mixture: Mixture, sample: Sample, scales: Scales) -> Mixture:
-    """Choose each parameter in turn by cross-validation, and then each once more."""
+def search_parameters(mixture: Mixture, sample: Sample, scales: Scales) -> Mixture:
+    """Choose each parameter in turn by cross-validation, in two rounds."""
 
     @cache
     def gram(name: str, gamma: float) -> Gram:
@@ -95,7 +99,7 @@ def searched(mixture: Mixture, sample: Sample, scales: Scales) -> Mixture:
         parts = [own.weight(n) * gram(n, own.gamma * (n == "global")) for n in own.kernels]
         return sample.accuracy(held_out_decisions(np.sum(parts, axis=0), sample, own.c) > 0)
 
-    # Alone, a kernel's weight would only rescale C.
+    # With only one kernel, its weight would merely rescale C.
     names = [*["alpha", "beta"] * (len(mixture.kernels) > 1)]
     names += [*["gamma"] * ("global" in mixture.kernels), "c"]
     for name in 2 * names:
@@ -105,7 +109,7 @@ def searched(mixture: Mixture, sample: Sample, scales: Scales) -> Mixture:
 
 
 def platt_sigmoid(decisions: Any, labels: NDArray[np.bool_]) -> tuple[float, float]:
-    """Lin, Lin and Weng's form: Platt's softened targets, by Newton's method with line search."""
+    """Fit Platt scaling as Lin, Lin and Weng do: on softened targets, by Newton's method."""
     positives, negatives = labels.sum(), (~labels).sum()
     targets = np.where(labels, (positives + 1) / (positives + 2), 1 / (negatives + 2))
     solver = "newton-cholesky" if np.ptp(decisions) else "lbfgs"
@@ -120,12 +124,12 @@ def platt_sigmoid(decisions: Any, labels: NDArray[np.bool_]) -> tuple[float, flo
 def fit_classifier(
     mixture: Mixture, sample: Sample, search: Sample
 ) -> tuple[NodeClassifier, dict[str, float]]:
-    """The classifier, with its accuracy in training and in cross-validation."""
+    """Fit a classifier, and return it with its accuracy in training and in cross-validation."""
     scales = Scales.of(sample.points)
-    mixture = searched(mixture, search, scales)
+    mixture = search_parameters(mixture, search, scales)
     gram = MixedKernel(mixture, sample.points, scales).gram(sample.points)
     held_out = held_out_decisions(gram, sample, mixture.c)
-    support, coefficients, intercept = _machine(
+    support, coefficients, intercept = _fit_svm(
         gram, sample.labels, np.arange(len(gram)), mixture.c
     )
     weights = np.zeros(len(gram), np.float32)
@@ -146,7 +150,7 @@ def fit_classifier(
 
 
 def counted_guesses(sample: Sample, points: Sequence[Point], *, by_tag: bool) -> list[bool]:
-    """The commoner label in the sample: of all its nodes, or of those with the same tag."""
+    """Predict the sample's majority label, either overall or among the nodes with the same tag."""
     votes: dict[str, Counter[bool]] = defaultdict(Counter)
     for (tree, node), label in zip(sample.points, sample.labels.tolist(), strict=True):
         votes[tree.labels[node]][label] += 1

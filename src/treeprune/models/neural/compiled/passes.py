@@ -8,13 +8,13 @@ from numpy.polynomial import Polynomial
 
 from treeprune.models.neural.compiled.product import Floats, Indices, multiply
 
-# Contraction and reordering, but no assumption that values are finite: a NaN must reach the loss.
+# These flags allow fused multiply-adds but don't assume finite values: a NaN must reach the loss.
 _compile = njit(nogil=True, cache=True, error_model="numpy", fastmath={"contract", "nsz"})
 ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 
 
 def _lambert_fraction(terms: int) -> tuple[tuple[np.float32, ...], ...]:
-    """Cut tanh x = x / (1 + x² / (3 + x² / (5 + …))) short, as x p(x²) / q(x²)."""
+    """Return p and q such that x p(x²) / q(x²) truncates tanh x = x / (1 + x² / (3 + x² / …))."""
     p, q = Polynomial([0]), Polynomial([1])
     for odd in range(2 * terms - 1, 0, -2):
         p, q = q, odd * q + Polynomial([0, 1]) * p
@@ -27,7 +27,7 @@ _SATURATION = np.float32(8.5)
 
 @njit(inline="always")
 def tanh(x: np.float32) -> np.float32:
-    """Within 1e-6 of tanh. Unlike the C library's, it vectorises."""
+    """Approximate tanh to within 1e-6. Unlike the C library's tanh, this one vectorises."""
     x = _SATURATION if x > _SATURATION else x
     x = -_SATURATION if x < -_SATURATION else x
     square = x * x
@@ -40,7 +40,7 @@ def tanh(x: np.float32) -> np.float32:
 
 
 class Shape(NamedTuple):
-    """A `Forest` as arrays."""
+    """A shape holds the structure of a `Forest` as arrays that numba can read."""
 
     labels: Indices
     parents: Indices
@@ -51,25 +51,28 @@ class Shape(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """What the forward pass leaves for the backward pass."""
+    """A trace holds the values that the forward pass saves for the backward pass."""
 
     gates: Floats
-    """[nodes, 4 * memory]: i, f, r, o after their activations."""
+    """These are i, f, r and o after their activations, [nodes, 4 * memory]."""
     states: Floats
-    """[nodes, 2 * memory]: h, then c."""
+    """These are h and then c, [nodes, 2 * memory]."""
     branch_hidden: Floats
-    """[branches, memory]."""
+    """This is h of each node that has children, [branches, memory]."""
 
 
 @_compile
 def _activate(from_label: Floats, from_parent: Floats, gates: Floats, scale: Floats) -> None:
-    """σ(x) = ½ + ½ tanh(½ x), so one loop serves all gates: scale is ½ for i, f, o and 1 for r."""
+    """Apply the activations of all four gates in one loop.
+
+    σ(x) = ½ + ½ tanh(½ x), so `scale` is ½ for i, f and o, and 1 for r.
+    """
     for k in range(len(gates)):
         gates[k] = ONE - scale[k] + scale[k] * tanh(scale[k] * (from_label[k] + from_parent[k]))
 
 
 @_compile
-def _advance(gates: Floats, parent_c: Floats, state: Floats) -> None:
+def _cell_forward(gates: Floats, parent_c: Floats, state: Floats) -> None:
     m = len(parent_c)
     i, f, r, o, h, c = gates[:m], gates[m:], gates[2 * m :], gates[3 * m :], state[:m], state[m:]
     for k in range(m):
@@ -95,7 +98,10 @@ def _add(source: Floats, target: Floats) -> None:
 def forward(
     shape: Shape, label_gates: Floats, u: Floats, trace: Trace, recurrent: Floats, result: Floats
 ) -> None:
-    """Fill the trace, and result with each word's [h; c]. u is packed; recurrent is scratch."""
+    """Run the forward pass, filling `trace` and writing each word's [h; c] to `result`.
+
+    `u` is packed into panels, and `recurrent` is scratch space.
+    """
     m = trace.branch_hidden.shape[1]
     nothing = np.zeros(4 * m, np.float32)
     scale = np.full(4 * m, HALF)
@@ -107,7 +113,7 @@ def forward(
             from_parent = recurrent[parent - first] if level else nothing
             parent_c = trace.states[shape.branches[parent], m:] if level else nothing[:m]
             _activate(label_gates[shape.labels[node]], from_parent, trace.gates[node], scale)
-            _advance(trace.gates[node], parent_c, trace.states[node])
+            _cell_forward(trace.gates[node], parent_c, trace.states[node])
         first, stop = shape.branch_starts[level], shape.branch_starts[level + 1]
         for branch in range(first, stop):
             _copy(trace.states[shape.branches[branch]], trace.branch_hidden[branch])
@@ -117,7 +123,7 @@ def forward(
 
 
 @_compile
-def _retreat(
+def _cell_backward(
     gates: Floats, c: Floats, parent_c: Floats, d_state: Floats, d_gates: Floats, d_parent_c: Floats
 ) -> None:
     """Turn a node's ∂h and ∂c into ∂gates, before their activations, and its parent's ∂c.
@@ -156,7 +162,7 @@ def backward(
 ) -> None:
     """Sum ∂gates by label into d_label_gates and by parent into d_recurrent, from the leaves up.
 
-    u_transposed is packed; d_states and d_hidden are scratch.
+    `u_transposed` is packed into panels; `d_states` and `d_hidden` are scratch space.
     """
     m = trace.branch_hidden.shape[1]
     d_gates = np.empty(4 * m, np.float32)
@@ -173,7 +179,7 @@ def backward(
             parent_c = trace.states[shape.branches[parent], m:] if level else nothing
             d_parent_c = d_states[shape.branches[parent], m:] if level else discarded
             c = trace.states[node, m:]
-            _retreat(trace.gates[node], c, parent_c, d_states[node], d_gates, d_parent_c)
+            _cell_backward(trace.gates[node], c, parent_c, d_states[node], d_gates, d_parent_c)
             _add(d_gates, d_label_gates[shape.labels[node]])
             if level:
                 _add(d_gates, d_recurrent[parent])

@@ -23,7 +23,7 @@ PANEL_WIDTH = 16
 
 
 def padded(columns: int) -> int:
-    """The width that a product's result needs: whole panels."""
+    """Round a width up to whole panels, as the result of `multiply` needs."""
     return -(-columns // PANEL_WIDTH) * PANEL_WIDTH
 
 
@@ -76,7 +76,7 @@ def _tile(_typing: Any, rows: Any, panel: Any, depth: Any, results: Any) -> Any:
 
 @njit(inline="always")
 def _row_addresses(matrix: Floats, first: int, offset: int) -> tuple[int, ...]:
-    """Six rows' addresses. Past the end the last row repeats, and is simply computed again."""
+    """Return six rows' addresses. Past the end the last row repeats, and is computed again."""
     start, step, last = np.intp(matrix.ctypes.data) + offset, matrix.strides[0], len(matrix) - 1
     return (
         start + step * first,
@@ -90,7 +90,10 @@ def _row_addresses(matrix: Floats, first: int, offset: int) -> tuple[int, ...]:
 
 @njit(nogil=True, cache=True)
 def multiply(rows: Floats, panels: Floats, result: Floats) -> None:
-    """result = rows @ the packed matrix. Both are C-contiguous, and result is `padded`."""
+    """Store rows @ the packed matrix in `result`.
+
+    `rows` and `result` must be C-contiguous, and the width of `result` must be `padded`.
+    """
     for panel in range(len(panels)):
         weights = np.intp(panels.ctypes.data) + panel * panels.strides[0]
         offset = panel * PANEL_WIDTH * result.itemsize

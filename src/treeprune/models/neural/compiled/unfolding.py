@@ -18,7 +18,7 @@ from treeprune.models.neural.forest import Forest
 
 
 class Buffers:
-    """Named arrays that outlive a step. Fresh ones would cost a page fault every 4 kB."""
+    """These named arrays are reused across steps. Fresh ones would cost a page fault every 4 kB."""
 
     def __init__(self) -> None:
         self._memory: dict[object, Tensor] = {}
@@ -64,7 +64,7 @@ def _blas() -> ThreadpoolController:
 
 
 def _for_each_seed(seeds: int, work: Callable[[int, Buffers], None]) -> None:
-    """One thread does all of a seed's arithmetic, so its result doesn't depend on the others."""
+    """Run each seed's `work` in one thread, so that its result doesn't depend on other seeds."""
 
     def run(seed: int) -> None:
         scratch = _take(_idle_scratch)
@@ -92,7 +92,7 @@ class _Unfold(torch.autograd.Function):
         shape = Shape._make([*indices, *map(np.array, (forest.node_starts, forest.branch_starts))])
         nodes, branches = len(shape.labels), len(shape.branches)
         kept = _take(_idle_traces)
-        # The traces are free again when autograd lets go of this step.
+        # The trace buffers can be reused once autograd releases this step.
         weakref.finalize(context, _idle_traces.append, kept)
         traces = [
             Trace(
@@ -148,6 +148,6 @@ class _Unfold(torch.autograd.Function):
 
 
 def unfold_compiled(forest: Forest, inputs: Tensor, w: Tensor, u: Tensor, b: Tensor) -> Tensor:
-    """`cell.unfold` for float32 on a CPU, with inputs that need no gradient."""
+    """Compute `cell.unfold` for float32 on a CPU. `inputs` gets no gradient."""
     result: Tensor = _Unfold.apply(forest, inputs, w, u, b)  # type: ignore[no-untyped-call]
     return result
