@@ -17,6 +17,14 @@ class UnanswerableError(InputError):
     """One text has no answer. Whoever knows its place adds that."""
 
 
+class MissingFieldError(InputError):
+    """A row of a corpus lacks its text or its compression."""
+
+
+class UnalignedError(InputError):
+    """A compression in a corpus cannot be made by deleting words from its source."""
+
+
 def place(path: Path | str, line: int) -> str:
     """Name a line of a file, as every message about one starts."""
     return f"{path}, line {line}"

@@ -4,6 +4,7 @@ from typer.testing import CliRunner
 from treeprune import InputError
 from treeprune.cli import data
 from treeprune.files.writing import write_jsonl, write_text
+from treeprune.registry import CORPORA
 
 
 def run(*arguments):
@@ -61,3 +62,28 @@ def test_describe_has_options_for_the_keys_of_a_custom_corpus(tmp_path):
 def test_mistakes_say_what_to_do(arguments, message):
     with pytest.raises(InputError, match=message):
         run(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("row", "is_hinted"),
+    [
+        ({"article": "a b", "title": "a"}, True),
+        ({"text": "a b", "summaries": ["z"]}, True),
+        ({"text": "a b", "summaries": ["a"], "split": "Unaligned"}, False),
+    ],
+)
+def test_describe_suggests_documents_only_if_the_rows_are_not_pairs(tmp_path, row, is_hinted):
+    write_jsonl(tmp_path / "rows.jsonl", [row])
+    with pytest.raises(InputError) as caught:
+        run("describe", tmp_path / "rows.jsonl")
+    assert ("--documents" in str(caught.value)) == is_hinted
+    assert "corpus." not in str(caught.value)
+
+
+def test_a_plugins_corpus_is_listed_and_described(monkeypatch):
+    class Tiny(CORPORA["demo"]):
+        about = "A plugin's corpus"
+
+    monkeypatch.setitem(CORPORA._components, "tiny", Tiny)
+    assert "tiny local A plugin's corpus" in run("list")
+    assert run("describe", "tiny") == run("describe", "demo")

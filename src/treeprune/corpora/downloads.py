@@ -1,8 +1,9 @@
-"""Public corpus files: from TREEPRUNE_DATA, else from the cache, else downloaded."""
+"""Find public corpus files in TREEPRUNE_DATA or in the cache, or else download them."""
 
 import errno
 import io
 import logging
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from treeprune.errors import InputError
 from treeprune.files import limits
 from treeprune.files.locations import cache_folder, cached, data_folder, packaged
 from treeprune.files.records import read_json
+from treeprune.registry import CORPORA
 
 log = logging.getLogger(__name__)
 
@@ -27,12 +29,12 @@ class _BoundedFile(io.FileIO):
 @dataclass(frozen=True)
 class PublicFile:
     name: str
-    """Its path under TREEPRUNE_DATA."""
+    """The name is the file's path under TREEPRUNE_DATA."""
     url: str
     sha256: str
 
     def find(self) -> Path | None:
-        """The copy on this machine, if there is one."""
+        """Return the path of the local copy, or None if there is none."""
         folder = data_folder()
         if folder is not None and not folder.is_dir():
             raise InputError(f"TREEPRUNE_DATA is {folder}, which is no folder. Mend or unset it.")
@@ -83,3 +85,20 @@ class PublicFile:
 def public_file(name: str) -> PublicFile:
     """Look up a file's pinned address and checksum."""
     return PublicFile(name, **read_json(packaged("data") / "downloads.json")[name])
+
+
+def download_corpora(names: Sequence[str]) -> Iterator[Path]:
+    """Download the files that these corpora lack, and yield the path of each of their files once.
+
+    Without names, every public corpus is downloaded.
+    """
+    public = [name for name in CORPORA if CORPORA[name].public_files]
+    for name in names:
+        if not CORPORA[name].public_files:
+            raise InputError(f"{name} needs no download. Choose from: {', '.join(public)}.")
+    seen: set[Path] = set()
+    for name in names or public:
+        for part, _ in CORPORA[name]().parts(1):
+            new = [path for path in part.files() if path not in seen]
+            seen.update(new)
+            yield from new

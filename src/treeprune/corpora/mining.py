@@ -10,10 +10,10 @@ from treeprune.text.sentences import split_sentences
 
 
 @dataclass
-class Yield:
+class MiningCounts:
     documents: int = 0
     sentences: int = 0
-    """Of the abstracts."""
+    """This counts the sentences of the abstracts."""
     copies: int = 0
     pairs: int = 0
 
@@ -27,15 +27,15 @@ class Yield:
         )
 
 
-def mine(rows: Iterable[Article], counts: Yield) -> Iterator[dict[str, object]]:
-    """A corpus row for each abstract sentence that deleting words from a sentence can give.
+def mine(rows: Iterable[Article], counts: MiningCounts) -> Iterator[dict[str, object]]:
+    """Yield a row for each abstract sentence that is a document's sentence with words deleted.
 
-    Of several such sentences the shortest is taken.
+    If several of the document's sentences fit, the shortest is taken.
     """
     uses = Counter[str]()
     for row in rows:
         counts.documents += 1
-        # Two files may number their rows alike.
+        # Two files may use the same row ids.
         uses[row.id] += 1
         name = row.id if uses[row.id] == 1 else f"{row.id}~{uses[row.id]}"
         sources = [

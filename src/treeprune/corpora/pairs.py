@@ -1,4 +1,4 @@
-"""A corpus before it has trees: each row in its split, aligned with a compression."""
+"""Read a corpus without trees: put each row in its split, and align it with a compression."""
 
 import logging
 import sys
@@ -13,7 +13,7 @@ from treeprune.corpora.rows import Row
 from treeprune.corpora.sources import Source
 from treeprune.corpora.splits import SPLITS
 from treeprune.corpora.wording import align_written, comparable, words_of
-from treeprune.errors import InputError
+from treeprune.errors import InputError, UnalignedError
 from treeprune.files import limits
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ class Pair:
 @dataclass(frozen=True)
 class Pairs:
     files: Mapping[Path, Sequence[Row]]
-    """Every row of every file, also those left out of the splits."""
+    """This has every row of every file, including those left out of the splits."""
     splits: Mapping[str, Sequence[Pair]]
 
 
@@ -84,7 +84,7 @@ def read_pairs(source: Source, *, annotator: int) -> Pairs:
 
 
 def _sentences(source: Source, path: Path, rows: Sequence[Row]) -> tuple[list[list[str]], bool]:
-    """Each row's words, and whether the corpus, not our tokeniser, says what they are."""
+    """Return each row's words, and whether they are the corpus's own tokens rather than ours."""
     if source.is_tokenised or rows[0].keep:
         return [row.text.split() for row in rows], True
     if tree_file(path).exists():
@@ -112,7 +112,7 @@ def _align_exactly(words: Sequence[str], compression: str) -> tuple[bool, ...] |
 
 
 def _composed(words: Sequence[str]) -> list[str]:
-    """Words for comparing, in which an accent is the same however it was typed."""
+    """Normalise words to NFC, so that accents compare equal however they were typed."""
     return [normalize("NFC", word) for word in words]
 
 
@@ -124,13 +124,13 @@ def _report(unaligned: Sequence[_Unaligned], source: Source, *, aligned: int) ->
         log.warning("Left out as unaligned: %s.", count)
         return
     first = unaligned[0]
-    raise InputError(
-        f"{first.row.place}: {_misfit(first, source)}. Compressions may only delete words; pass "
-        f"corpus.skip_unaligned=true to leave such rows out. Unaligned: {count}."
+    raise UnalignedError(
+        f"{first.row.place}: {_why_unaligned(first, source)}. Compressions may only delete words; "
+        f"pass corpus.skip_unaligned=true to leave such rows out. Unaligned: {count}."
     )
 
 
-def _misfit(pair: _Unaligned, source: Source) -> str:
+def _why_unaligned(pair: _Unaligned, source: Source) -> str:
     """Say why no deletion gives this compression."""
     cut, spell = (str.split, _composed) if source.is_tokenised else (words_of, comparable)
     words, kept = spell(pair.words), cut(pair.compression)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from treeprune.errors import InputError, place
+from treeprune.errors import InputError, MissingFieldError, place
 from treeprune.files import limits
 from treeprune.files.records import Record, read_records
 from treeprune.files.tables import TABLE_SUFFIXES, read_table
@@ -38,13 +38,16 @@ _ADVICE = (
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """A row of a corpus holds a sentence, and a compression of it by each annotator."""
+
     id: str
     text: str
     summaries: tuple[str, ...]
-    split: str | None
-    """As the row spells it, if it names one."""
-    document: str | None
-    place: str
+    split: str | None = None
+    """The split as the row spells it, if it names one."""
+    document: str | None = None
+    place: str = "A row"
+    """Errors about the row start with this."""
     keep: tuple[bool, ...] | None = None
     """A choice for each token, where the file gives these in place of compressions."""
     extract: tuple[str, ...] = ()
@@ -194,7 +197,9 @@ def _required(record: Record, names: Sequence[str], advice: str) -> tuple[str, A
     key = record.find(*names)
     if key is None:
         found = ", ".join(map(repr, record.fields)) or "no fields"
-        raise InputError(f'{record.place}: the row has no "{names[0]}"; it has {found}. {advice}')
+        raise MissingFieldError(
+            f'{record.place}: the row has no "{names[0]}"; it has {found}. {advice}'
+        )
     return key, record.fields[key]
 
 

@@ -11,14 +11,12 @@ from typing import Any, Literal
 from treeprune.corpora.rows import Row, read_article_rows, read_rows
 from treeprune.corpora.sources import CLSpoken
 from treeprune.errors import InputError
-from treeprune.files.records import Record, parse_records
-from treeprune.files.tables import read_table
+from treeprune.files.records import JSON_SUFFIXES, Record, parse_records
+from treeprune.files.tables import TABLE_SUFFIXES, read_table
 from treeprune.files.text import read_lines
 
 _CLSPOKEN_ID = re.compile(r"bn962\d\.rpi(_segs)?\.txt\.")
 _STARTS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
-_JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
-_TABLE_SUFFIXES = {".csv", ".tsv"}
 _ADVICE = 'Call the fields "text" and "summaries". For headlines, pass --metrics rouge.'
 
 Annotator = int | Literal["all"]
@@ -30,7 +28,7 @@ class Reference:
     source: str
     text: str
     others: tuple[str, ...] = ()
-    """Further compressions of the same source."""
+    """These are further compressions of the same source."""
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -42,7 +40,7 @@ class Output:
     text: str
     at_gold_length: str | None = None
     headline: str | None = None
-    """A row of `treeprune headline` has only this, which then is its text too."""
+    """A row from `treeprune headline` has only this field, which then also serves as `text`."""
 
 
 def parse_annotator(text: str) -> Annotator:
@@ -73,7 +71,7 @@ def read_references(
 
 
 def match_outputs(path: Path, references: Sequence[Reference]) -> list[tuple[Reference, Output]]:
-    """Pair outputs with references by id, or else in order. With ids, a subset will do."""
+    """Pair outputs with references by id, or else in order. With ids, outputs may be missing."""
     return match_and_say_how(path, references)[0]
 
 
@@ -95,7 +93,7 @@ def match_and_say_how(
 
 
 def holds_headlines(path: Path) -> bool:
-    """Whether a file is from `treeprune headline`, or from a run on documents."""
+    """Say whether a file is from `treeprune headline`, or from a run on documents."""
     for first in (_records(path, list(read_lines(path))) or [])[:1]:
         # Beside a compression, a headline may be only a field that `compress` carried along.
         is_ours = first.find("compression_at_gold_length") or not first.find("compression")
@@ -104,19 +102,19 @@ def holds_headlines(path: Path) -> bool:
 
 
 def _records(path: Path, lines: Sequence[str]) -> list[Record] | None:
-    """None for plain text."""
-    if _suffixes(path) & _TABLE_SUFFIXES:
+    """Read the rows of a table or of JSON, or return None for plain text."""
+    if _has_suffix(path, TABLE_SUFFIXES):
         advice = "Name the outputs first and the references second."
         return list(read_table(path, wanted=["compression", "headline"], advice=advice))
     return list(parse_records(lines, str(path))) if _is_json(path, lines) else None
 
 
-def _suffixes(path: Path) -> set[str]:
-    return {suffix.lower() for suffix in path.suffixes[-2:]}
+def _has_suffix(path: Path, suffixes: Sequence[str]) -> bool:
+    return any(suffix.lower() in suffixes for suffix in path.suffixes[-2:])
 
 
 def _is_json(path: Path, lines: Sequence[str]) -> bool:
-    return bool(_suffixes(path) & _JSON_SUFFIXES or _STARTS_AS_JSON.match("\n".join(lines)))
+    return bool(_has_suffix(path, JSON_SUFFIXES) or _STARTS_AS_JSON.match("\n".join(lines)))
 
 
 def _further_texts(
@@ -125,8 +123,8 @@ def _further_texts(
     annotator: Annotator,
     read: Callable[[Path], list[Row]],
 ) -> list[tuple[str, ...]]:
-    """A further file's compressions for each reference: from rows by id, or from lines in order."""
-    if not (_suffixes(path) & _TABLE_SUFFIXES or _is_json(path, list(read_lines(path)))):
+    """Read another file's compressions for each reference: from rows by id, or lines in order."""
+    if not (_has_suffix(path, TABLE_SUFFIXES) or _is_json(path, list(read_lines(path)))):
         return [(line.text,) for _, line in match_outputs(path, references)]
     rows = {row.id: row for row in read(path)}
     advice = "Every file of references must hold the same sentences, under the same ids."
