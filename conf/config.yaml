@@ -3,6 +3,10 @@ defaults:
   - corpus: demo
   - head: binary
   - embedding: word2vec
+  - optimizer: auto
+  - scheduler: auto
+  - callbacks: none
+  - metrics: none
   - trainer: auto
   - model: td_tree_lstm
   - logger: wandb
@@ -25,7 +29,7 @@ batch_size: 32
 # Sentences an epoch; null is one pass. A run is validated and saved after each epoch.
 epoch_size: null
 patience: 15
-# What chooses the best epoch and seed: t, f1, f1_at_gold_length, accuracy or last.
+# What chooses the best epoch and seed: t, f1, f1_at_gold_length, accuracy, a plugin metric or last.
 select_by: t
 # Tune the threshold on validation: to a compression rate in percent, to gold, or to best_f1.
 target_rate: null

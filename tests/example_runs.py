@@ -83,8 +83,8 @@ def write_run(
         data_checksum=checksum or title,
         parser="given",
         baselines={
-            "copy": dict.fromkeys(folder.SPLITS, copy),
-            "first_words": dict.fromkeys(folder.SPLITS, metrics(accuracy=60.0, t=0.45)),
+            "copy": dict.fromkeys(folder.HELD_OUT_SPLITS, copy),
+            "first_words": dict.fromkeys(folder.HELD_OUT_SPLITS, metrics(accuracy=60.0, t=0.45)),
         },
     )
     return folder.read_run(path)

@@ -1,1 +1,2 @@
 name: csv
+chosen: {csv: true}

@@ -1,1 +1,2 @@
 name: none
+chosen: {none: true}

@@ -9,3 +9,7 @@ cuda_graphs: false
 # Processes on each node; auto is one a GPU.
 devices: 1
 num_nodes: 1
+# Each seed is clipped by its own norm. null is no clipping, or 1 for model=pretrained.
+gradient_clip_val: null
+# Such as bf16-mixed; null is 32-true. Any other argument of pl.Trainer can be added with a plus.
+precision: null

@@ -5,21 +5,30 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, TypeVar, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
 
 from treeprune.errors import InputError, unknown_name
 from treeprune.registry import Registry
 
 Count = Annotated[int, Field(ge=1)]
-Positive = Annotated[float, Field(gt=0)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Named = str | Mapping[str, Any]
 """A component's name, or its section of a config: {"name": "focal", "gamma": 3}."""
 
+Parsed = TypeVar("Parsed", bound=BaseModel)
 _SUPPLIED_BY_US = {"self", "seeds", "vector_size", "memory_size", "state_size"}
 _KEYS_OF_EVERY = {"model": {"dropout": (Share, 0.0)}}
+
+
+class Section(BaseModel):
+    """A part of a config whose keys are fixed."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
 @dataclass(frozen=True)
@@ -122,10 +131,23 @@ def _checked(
     for key in given.keys() - schema.model_fields.keys():
         known = [f"{section}.{other}" for other in ["name", *schema.model_fields]]
         raise unknown_name("key", f"{section}.{key}", known)
+    return parse_section(schema, dict(given), section)
+
+
+def parse_section(schema: type[Parsed], values: object, *section: str) -> Parsed:
     try:
-        return schema.model_validate(dict(given))
+        return schema.model_validate(values)
     except ValidationError as error:
-        raise explain(error, section) from error
+        raise explain(error, *section) from error
+
+
+def check_values(annotation: Any, **values: Any) -> None:
+    """Raise for the first of these arguments that does not fit the annotation."""
+    for name, value in values.items():
+        try:
+            TypeAdapter(annotation).validate_python(value, strict=True)
+        except ValidationError as error:
+            raise explain(error, name) from error
 
 
 def explain(error: ValidationError, *section: str) -> InputError:

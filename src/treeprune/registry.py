@@ -24,6 +24,7 @@ class Registry:
         """`built_in` lists, for each of our modules, the names that it registers."""
         self.role = role
         self._modules = {name: path for path, names in built_in.items() for name in names.split()}
+        self.built_in = tuple(self._modules)
         self._components: dict[str, Any] = {}
 
     def add(self, name: str, component: Callable[..., Any]) -> None:
@@ -123,11 +124,11 @@ def register(role: str, name: str) -> Callable[[Component], Component]:
     return add
 
 
-Plugins = Sequence[tuple[str, str, Any]]
+PluginList = Sequence[tuple[str, str, Any]]
 """The role, name and component of each plugin."""
 
 
-def registered_plugins() -> Plugins:
+def registered_plugins() -> PluginList:
     return [
         (role, name, component)
         for role, registry in REGISTRIES.items()
@@ -135,7 +136,7 @@ def registered_plugins() -> Plugins:
     ]
 
 
-def adopt_plugins(plugins: Plugins) -> None:
+def adopt_plugins(plugins: PluginList) -> None:
     """Register in a worker what the process that started it had registered."""
     for role, name, component in plugins:
         REGISTRIES[role].add(name, component)

@@ -3,7 +3,7 @@ import math
 import pytest
 import torch
 
-from treeprune.models.neural.heads import DROPPED, BinaryHead, VectorialHead
+from treeprune.models.neural.heads import NO_WORD, BinaryHead, VectorialHead
 from treeprune.models.neural.network import Architecture, Network
 from treeprune.models.neural.vocabulary import Embedding, Vocabulary
 from treeprune.trees.brackets import parse_tree
@@ -16,7 +16,7 @@ def test_binary_head_is_cross_entropy_with_a_threshold_at_one_half():
     outputs, words = torch.tensor([[[0.0], [math.log(3)], [-0.01]]]), torch.tensor([1, 2, 1])
     losses = head.losses(outputs, words, torch.tensor([True, False, True]), DICTIONARY)
     assert losses[0, :2].tolist() == pytest.approx([math.log(2), math.log(4)])
-    assert head.emit(outputs, words, DICTIONARY).tolist() == [[1, 2, DROPPED]]
+    assert head.emit(outputs, words, DICTIONARY).tolist() == [[1, 2, NO_WORD]]
 
 
 def test_vectorial_head_aims_at_the_word_or_at_all_ones():

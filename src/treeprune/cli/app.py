@@ -9,6 +9,7 @@ import typer
 from treeprune import InputError, TreepruneError, __version__
 from treeprune.cli import compress, data, headline, parse, report, reproduce, score, train
 from treeprune.files.messages import show_messages
+from treeprune.registry import load_plugins
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 _PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -38,6 +39,7 @@ def main() -> None:
     # Importing PyTorch makes a million objects, and collecting among them takes a third as long.
     gc.set_threshold(100_000, 50)
     try:
+        load_plugins()
         app(prog_name="treeprune")
     except TreepruneError as error:
         print(f"error: {error}", file=sys.stderr)

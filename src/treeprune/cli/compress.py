@@ -13,7 +13,7 @@ def compress(
     text: streams.Text = None,
     lines: streams.Lines = False,
     field: streams.Field = "text",
-    model: streams.Model = "packaged",
+    model: streams.ModelName = "packaged",
     parser: streams.ParserName = "packaged",
     threshold: Annotated[
         float | None, Option(help="Keep tokens at or above this; 0.5 if there is no limit.")
@@ -26,7 +26,7 @@ def compress(
         bool, Option("--no-constraints", help="Turn the grammar and negation rules off.")
     ] = False,
     form: streams.Form = streams.Format.text,
-    output: streams.Output = None,
+    output: streams.OutputPath = None,
     device: streams.Device = "auto",
 ) -> None:
     """Shorten files, a string or standard input."""

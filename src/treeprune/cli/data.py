@@ -82,7 +82,7 @@ def mine(
             metavar="FILE...", help='Rows with a "text" and its abstracts, "summaries".'
         ),
     ],
-    output: streams.Output = None,
+    output: streams.OutputPath = None,
 ) -> None:
     """Find compression pairs in documents and their abstracts, and report the yield."""
     from treeprune.corpora import mining

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from treeprune.cli import streams
-from treeprune.decoding.options import EMPTY, Options
+from treeprune.decoding.options import EMPTY_INPUT, Options
 from treeprune.errors import InputError
 
 
@@ -15,10 +15,10 @@ def headline(
     max_bytes: Annotated[int, Option(help="At most this many UTF-8 bytes a headline.")] = 75,
     lines: streams.Lines = False,
     field: streams.Field = "text",
-    model: streams.Model = "packaged",
+    model: streams.ModelName = "packaged",
     parser: streams.ParserName = "packaged",
     form: streams.Form = streams.Format.text,
-    output: streams.Output = None,
+    output: streams.OutputPath = None,
     device: streams.Device = "auto",
 ) -> None:
     """Prune each document to a headline."""
@@ -27,7 +27,7 @@ def headline(
     # An empty document is an error only if it is alone. Else it gets a warning and a blank line.
     first = list(islice(records, 2))
     if len(first) < 2 and not any(record.text.strip() for record in first):
-        raise InputError("".join(f"{record.place}: " for record in first) + EMPTY)
+        raise InputError("".join(f"{record.place}: " for record in first) + EMPTY_INPUT)
     records = chain(first, records)
 
     from treeprune.compression.headliner import Headliner

@@ -7,7 +7,7 @@ def parse(
     lines: streams.Lines = False,
     field: streams.Field = "text",
     parser: streams.ParserName = "packaged",
-    output: streams.Output = None,
+    output: streams.OutputPath = None,
     device: streams.Device = "auto",
 ) -> None:
     """Print one bracketed tree for each sentence; with --lines, for each line or row."""

@@ -28,7 +28,7 @@ class Format(StrEnum):
 
 
 Form = Annotated[Format, typer.Option("--format", help="The form of the output.")]
-Model = Annotated[str, typer.Option(help="packaged, a run folder or its model folder.")]
+ModelName = Annotated[str, typer.Option(help="packaged, a run folder or its model folder.")]
 Files = Annotated[
     list[Path] | None,
     typer.Argument(
@@ -41,7 +41,7 @@ Lines = Annotated[bool, typer.Option("--lines", help="Each line is one record.")
 Field = Annotated[str, typer.Option(help="The text field of JSON Lines, CSV or TSV rows.")]
 ParserName = Annotated[str, typer.Option(help="packaged, a benepar model or a parser's folder.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1 …")]
-Output = Annotated[Path | None, typer.Option(help="Write here, not to standard output.")]
+OutputPath = Annotated[Path | None, typer.Option(help="Write here, not to standard output.")]
 
 
 def read_texts(

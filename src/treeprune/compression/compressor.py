@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from treeprune.compression.loading import load_scorer
 from treeprune.compression.overlap import overlapped
 from treeprune.compression.reading import ParsedText, parse_batch, text_batches
 from treeprune.compression.result import Compression, compress_document
@@ -14,7 +13,7 @@ from treeprune.decoding.options import Options
 from treeprune.errors import InputError
 from treeprune.files.devices import find_device
 from treeprune.models.scorer import Hint, Scorer
-from treeprune.models.storage import locate_model
+from treeprune.models.storage import load_model, locate_model
 from treeprune.parsing.parser import Parser
 from treeprune.parsing.storage import load_parser
 from treeprune.trees.batching import batches_by_length
@@ -38,7 +37,7 @@ class Compressor:
     ) -> "Compressor":
         """Load the packaged model, a `model/` folder, or a run's best seed on validation."""
         place = find_device(device)
-        network = load_scorer(locate_model(model)).for_inference(place)
+        network = load_model(locate_model(model)).for_inference(place)
         return cls(network, load_parser(str(Path(parser)), device=place))
 
     def compress(

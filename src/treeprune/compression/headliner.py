@@ -5,24 +5,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from treeprune.compression.loading import load_scorer
 from treeprune.compression.reading import text_batches
-from treeprune.compression.result import Compression, result_of
+from treeprune.compression.result import Compression, build_result
 from treeprune.decoding.document import Document
 from treeprune.decoding.headlines import Headline, write_headlines
-from treeprune.decoding.options import EMPTY, Options
+from treeprune.decoding.options import EMPTY_INPUT, Options
 from treeprune.decoding.search.pruner import Pruning
 from treeprune.errors import InputError
 from treeprune.evaluation.rouge import HEADLINE_BYTES
 from treeprune.files.devices import find_device
 from treeprune.models.scorer import Hint, Scorer
-from treeprune.models.storage import locate_model, read_opening
+from treeprune.models.storage import load_model, locate_model, read_opening
+from treeprune.parsing.articles import Opening, parse_articles
 from treeprune.parsing.discourse import load_discourse_parser
 from treeprune.parsing.parser import Parser
 from treeprune.parsing.storage import load_parser
-from treeprune.text.opening import ParsedArticle, opening_sentences, starts_paragraph
-from treeprune.text.tokens import plain_forms
-from treeprune.trees.discourse import graft, ungraft
+from treeprune.text.opening import ParsedArticle, opening_sentences
+from treeprune.trees.discourse import ungraft
 
 FIRST_SENTENCE = 8
 """The opening of a model that learnt from sentences: enough words to get past a dateline."""
@@ -45,14 +44,14 @@ class Headliner:
     ) -> "Headliner":
         """Load the packaged headline model, or any trained model's folder or run."""
         place, folder = find_device(device), locate_model(model, packaged_as="headliner")
-        network = load_scorer(folder).for_inference(place)
+        network = load_model(folder).for_inference(place)
         return cls(network, load_parser(str(Path(parser)), device=place), read_opening(folder))
 
     def headline(self, text: str, *, max_bytes: int = HEADLINE_BYTES) -> Compression:
         """The result's `tokens` are those of the opening sentences, which are all that is read."""
         (result,) = self.headline_all([text], max_bytes=max_bytes)
         if not result.tokens:
-            raise InputError(f"{EMPTY} Give it some text.")
+            raise InputError(f"{EMPTY_INPUT} Give it some text.")
         return result
 
     def headline_all(
@@ -72,18 +71,13 @@ class Headliner:
         headlines = write_headlines(self._network, articles, scores, max_bytes)
         answers = zip(articles, scores, headlines, strict=True)
         for text in texts:
-            nothing = Document(text, (), (), ()), Options(), Pruning("", (), (EMPTY,))
-            yield _result(*next(answers), max_bytes) if text.strip() else result_of(*nothing)
+            nothing = Document(text, (), (), ()), Options(), Pruning("", (), (EMPTY_INPUT,))
+            yield _result(*next(answers), max_bytes) if text.strip() else build_result(*nothing)
 
     def _parse(self, texts: Sequence[str]) -> list[ParsedArticle]:
-        openings = [opening_sentences(text, self._opening or FIRST_SENTENCE) for text in texts]
-        forms = [[plain_forms([token.text for token in s]) for s in own] for own in openings]
-        trees, articles = iter(self._parser.parse(list(chain(*forms)))), []
-        for text, sentences, words in zip(texts, openings, forms, strict=True):
-            discourse = self._discourse.parse(words, starts_paragraph(text, sentences))
-            tree = graft(discourse, list(islice(trees, len(sentences))))
-            articles.append(ParsedArticle(text, sentences, tree))
-        return articles
+        words = self._opening or FIRST_SENTENCE
+        openings = [Opening(text, opening_sentences(text, words)) for text in texts]
+        return parse_articles(openings, self._parser.parse, self._discourse)
 
     def _score(self, articles: Sequence[ParsedArticle], max_bytes: int) -> list[list[float]]:
         if self._opening:
@@ -104,4 +98,4 @@ def _result(
     read = Document(article.text[: tokens[-1].end], tokens, trees, tuple(scores))
     warnings = () if headline.text else (f"No word fits in {max_bytes} bytes.",)
     pruning = Pruning(headline.text, headline.keep, warnings)
-    return result_of(read, Options(max_bytes=max_bytes), pruning, source=article.text)
+    return build_result(read, Options(max_bytes=max_bytes), pruning, source=article.text)

@@ -41,9 +41,9 @@ class Compression:
 def compress_document(document: Document, options: Options) -> Compression:
     if document.tokens:
         pruner = Pruner(document, keep=options.keep, constraints=options.constraints)
-        return result_of(document, options, pruner.prune(options))
+        return build_result(document, options, pruner.prune(options))
     fits = options.max_bytes is None or len(document.text.encode()) <= options.max_bytes
-    return result_of(document, options, Pruning(document.text if fits else "", ()))
+    return build_result(document, options, Pruning(document.text if fits else "", ()))
 
 
 def at_other_lengths(result: Compression, *, most: int) -> list[Compression]:
@@ -57,13 +57,13 @@ def at_other_lengths(result: Compression, *, most: int) -> list[Compression]:
     for limit in sorted({-(-words * step // most) for step in range(1, most + 1)}):
         limited = replace(options, threshold=None, ratio=None, max_bytes=None, max_words=limit)
         try:
-            results.append(result_of(document, limited, pruner.prune(limited)))
+            results.append(build_result(document, limited, pruner.prune(limited)))
         except NoRoomError:
             continue
     return results
 
 
-def result_of(
+def build_result(
     document: Document, options: Options, pruning: Pruning, *, source: str | None = None
 ) -> Compression:
     """Build a pruning's result. Pass the whole text as `source` if `document` is its opening."""

@@ -42,6 +42,8 @@ class Corpus:
     checksum: str
     """SHA-256 over the three splits' ids, words and references. Trees are not part of it."""
     added_checksums: tuple[str, ...] = ()
-    """Those of the corpora whose training pairs were added to its own."""
+    """The checksums of the corpora whose training pairs were added to its own."""
+    trees_checksum: str = ""
+    """SHA-256 over the given trees, or over the weights of the parser that made them."""
     opening: int | None = None
     """In a corpus of documents, the words that a model reads of each."""

@@ -1,6 +1,6 @@
 """Corpora of whole documents with headlines or summaries: Wikinews, GUM and the user's own."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from itertools import accumulate, compress
 from pathlib import Path
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Documents(Source):
+class Documents(Source, ABC):
     labels: Literal["headlines", "extracts"] = "headlines"
     opening: int = 60
     most: int | None = None
@@ -38,10 +38,10 @@ class Documents(Source):
 
     @abstractmethod
     def articles(self) -> dict[str, list[Article]]:
-        """By split."""
+        """Return the documents of each split."""
 
     def more_headlines(self) -> list[str]:
-        """For a language model."""
+        """Return headlines without articles, for a language model."""
         return []
 
 

@@ -1,5 +1,8 @@
 """Join a source's pairs with their trees, to make the corpus that training sees."""
 
+import hashlib
+import json
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 from treeprune.corpora.corpus import Corpus, Example
@@ -38,9 +41,22 @@ def load_corpus(source: Source, *, annotator: int, parser: str) -> Corpus:
         parser=parser,
         checksum=fingerprint(content),
         added_checksums=(),
+        trees_checksum=trees_checksum(parser, (e.tree for own in splits.values() for e in own)),
         opening=None,
         **splits,
     )
+
+
+def trees_checksum(parser: str, trees: Iterable[Tree]) -> str:
+    """A parser stands for its trees, which may differ by rounding between machines."""
+    if parser not in (_GIVEN, _NONE):
+        from treeprune.parsing.storage import parser_checksum
+
+        return parser_checksum(parser)
+    digest = hashlib.sha256()
+    for tree in trees:
+        digest.update(json.dumps([tree.labels, tree.parents]).encode())
+    return digest.hexdigest()
 
 
 def _check_parser(name: str) -> None:

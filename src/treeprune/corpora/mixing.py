@@ -9,10 +9,17 @@ from treeprune.corpora.articles import letters
 from treeprune.corpora.corpus import Corpus, Example
 from treeprune.corpora.document_sources import Articles
 from treeprune.corpora.sources import Custom, Source
+from treeprune.files.locations import fingerprint
 from treeprune.registry import CORPORA
 from treeprune.text.opening import LONGEST_OPENING
 
 log = logging.getLogger(__name__)
+
+
+def is_path(name: str) -> bool:
+    """Tell a path, even of a missing file, from a corpus's name that may be misspelt."""
+    path = Path(name).expanduser()
+    return path.exists() or bool(path.suffix) or path.name != name
 
 
 def named_source(name: str, *, documents: bool = False) -> tuple[Source, int]:
@@ -20,8 +27,7 @@ def named_source(name: str, *, documents: bool = False) -> tuple[Source, int]:
     corpus, _, annotator = name.partition("/")
     if corpus in CORPORA and (annotator.isdecimal() or not annotator):
         return CORPORA[corpus](), int(annotator or 1)
-    path = Path(name).expanduser()
-    if path.exists() or path.suffix or path.name != name:
+    if is_path(name):
         extracts = Articles(path=name, labels="extracts", opening=LONGEST_OPENING)
         return extracts if documents else Custom(path=name), 1
     return CORPORA[name](), 1
@@ -35,7 +41,12 @@ def mix(corpus: Corpus, others: Sequence[Corpus]) -> Corpus:
     train = tuple(row for row in pairs if _letters(row) not in held_out)
     if len(train) < len(pairs):
         log.info("Left out %d training pairs whose sentence is held out.", len(pairs) - len(train))
-    return replace(corpus, train=train, added_checksums=tuple(other.checksum for other in others))
+    return replace(
+        corpus,
+        train=train,
+        added_checksums=tuple(other.checksum for other in others),
+        trees_checksum=fingerprint([part.trees_checksum for part in parts]),
+    )
 
 
 def _letters(example: Example) -> str:

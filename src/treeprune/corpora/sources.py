@@ -1,6 +1,5 @@
-"""The corpora that `corpus=NAME` can choose. Each has a class here and conf/corpus/NAME.yaml."""
+"""The corpora of sentences that `corpus=NAME` can choose."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,12 +19,12 @@ _ROW_SUFFIXES = JSON_SUFFIXES + TABLE_SUFFIXES
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source(ABC):
-    """Where a corpus's rows are and how they are split. The fields are the YAML file's keys."""
+class Source:
+    """A source says where a corpus's rows are and how they are split. Its fields are its keys."""
 
-    about: ClassVar[str]
+    about: ClassVar[str] = "A plugin"
     public_files: ClassVar[tuple[str, ...]] = ()
-    """Names in data/downloads.json."""
+    """The names of its files in data/downloads.json."""
     summary_order: ClassVar[tuple[int, ...] | None] = (0,)
     """Each annotator's index in a row's summaries; None for as many as the rows have, in order."""
     is_tokenised: ClassVar[bool] = True
@@ -35,9 +34,9 @@ class Source(ABC):
 
     skip_unaligned: bool = False
 
-    @abstractmethod
     def title(self, annotator: int) -> str:
-        """The name in tables."""
+        """Return the corpus's name in tables."""
+        return type(self).__name__
 
     def split(self, path: Path, rows: Sequence[Row]) -> list[str]:
         """Name the split of each row of one file."""
@@ -60,11 +59,13 @@ class Source(ABC):
         return "ready" if cls.is_downloaded() else "not downloaded"
 
     def parts(self, annotator: int) -> "list[tuple[Source, int]]":
-        """The corpora and annotators whose pairs make up this one, each in its own splits."""
+        """List the corpora and annotators whose pairs make up this one, each in its own splits."""
         return [(self, annotator)]
 
     def files(self) -> list[Path]:
-        """The files of rows, downloaded if need be."""
+        """Return the files of rows, downloaded if need be."""
+        if not self.public_files:
+            raise InputError(f"The corpus {type(self).__name__} has no files. Give it files().")
         return [public_file(name).fetch() for name in self.public_files]
 
     def summary_index(self, annotator: int) -> int:
@@ -86,9 +87,6 @@ class Source(ABC):
 class Demo(Source):
     about = "Made-up news sentences, model-labelled; packaged"
 
-    def title(self, annotator: int) -> str:
-        return "Demo"
-
     def files(self) -> list[Path]:
         return [packaged("data") / "demo" / "demo.jsonl"]
 
@@ -98,9 +96,6 @@ class Demo(Source):
 class CLWritten(Source):
     about = "Clarke and Lapata's written news"
     public_files = ("clarke-lapata/bnc.jsonl",)
-
-    def title(self, annotator: int) -> str:
-        return "CLWritten"
 
     def split(self, path: Path, rows: Sequence[Row]) -> list[str]:
         return splits.split_by_list(rows, _listed_documents("clwritten"))
@@ -173,9 +168,6 @@ class Google(Source):
             raise InputError("corpus.rest=true needs a corpus.large between 0 and 1.")
         if not (self.small or self.large):
             raise InputError("Nothing is left to train on. Set corpus.small or corpus.large.")
-
-    def title(self, annotator: int) -> str:
-        return "Google"
 
     def files(self) -> list[Path]:
         return google.google_files(small=self.small, large=bool(self.large))

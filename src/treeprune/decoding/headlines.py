@@ -77,7 +77,7 @@ def _in_past_tense(tree: Tree) -> tuple[Tree, list[bool]]:
     return Tree(tuple(labels), tree.parents), keep
 
 
-def line_of(
+def build_line(
     article: ParsedArticle,
     trees: Sequence[Tree],
     chosen: Sequence[int],
@@ -112,7 +112,7 @@ def sentence_headlines(
     _, trees = ungraft(article.tree)
     goal = HeadlineLimit(max_bytes)
     for number in range(len(trees)):
-        line = line_of(article, trees, [number], scores, terse=terse)
+        line = build_line(article, trees, [number], scores, terse=terse)
         pruner = Pruner(
             line.document,
             keep=(),

@@ -7,7 +7,7 @@ from numbers import Integral, Real
 
 from treeprune.errors import InputError
 
-EMPTY = "The document is empty, so it has no headline."
+EMPTY_INPUT = "The document is empty, so it has no headline."
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import compress
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from scipy.special import softmax
 
-from treeprune.decoding.headlines import Headline, HeadlineLimit, Line, best_headline, line_of
+from treeprune.decoding.headlines import Headline, HeadlineLimit, Line, best_headline, build_line
 from treeprune.decoding.rules.rule import Priority
 from treeprune.decoding.search.forest import Candidate, PackedForest, Stretch
 from treeprune.decoding.search.lattice import build_lattice
@@ -17,13 +19,15 @@ from treeprune.decoding.search.pruner import Pruner
 from treeprune.decoding.units import Role
 from treeprune.models.scorer import Hint, Prediction, Scorer, at_threshold
 from treeprune.models.statistical.scores import NodeScores, sentence_roots
-from treeprune.models.statistical.system import Search, System
+from treeprune.models.statistical.system import Search, System, read_system, write_system
+from treeprune.models.storage import Kind
+from treeprune.registry import register
 from treeprune.text.opening import ParsedArticle
 from treeprune.trees.discourse import has_discourse, ungraft
 from treeprune.trees.tree import Tree
 
 LONGEST_SEARCH = 200
-"""Tokens."""
+"""A sentence with more tokens than this is ranked by the channel alone."""
 
 
 def total(candidate: Candidate, search: Search) -> float:
@@ -40,7 +44,7 @@ def _search(
 
 
 def sentence_candidates(system: System, tree: Tree, scores: NodeScores) -> list[Candidate]:
-    """Of every length, in tokens. Bit n of a candidate is token n."""
+    """Find the best prunings of every length in tokens. Bit n of a candidate is token n."""
     words = [system.language.known(word) for word in tree.words()]
     lattice = build_lattice([Role.WORD] * len(words), [])
     assert lattice is not None
@@ -52,8 +56,9 @@ def sentence_candidates(system: System, tree: Tree, scores: NodeScores) -> list[
 
 
 class SystemScorer(Scorer):
-    """Gives the best pruning's words at least 0.5, and ranks the rest by their posteriors."""
+    """The best pruning's words score at least 0.5, and the rest are ranked by their posteriors."""
 
+    kind = "statistical"
     reads_rate = True
 
     def __init__(self, system: System) -> None:
@@ -103,6 +108,17 @@ class SystemScorer(Scorer):
         return list((0.501 * best + 0.499 * softmax(totals) @ kept).tolist())
 
 
+@register("kind", SystemScorer.kind)
+class StatisticalKind(Kind[SystemScorer]):
+    version = 1
+
+    def save(self, folder: Path, model: SystemScorer, position: int) -> dict[str, Any]:
+        return write_system(folder, model.system)
+
+    def load(self, folder: Path, config: dict[str, Any]) -> SystemScorer:
+        return SystemScorer(read_system(folder, config))
+
+
 @dataclass(frozen=True)
 class HeadlineCandidates:
     """The candidates for a headline from some of an article's sentences."""
@@ -130,7 +146,7 @@ def headline_candidates(
     likeliest = sorted(range(len(trees)), key=lambda n: -chances[n])[: system.search.sentences]
     constraints, probabilities = system.search.constraints, scores.word_probabilities(article.tree)
     for chosen in [[n] for n in sorted(likeliest)] if constraints else [sorted(likeliest)]:
-        line = line_of(article, trees, chosen, probabilities)
+        line = build_line(article, trees, chosen, probabilities)
         pruner = Pruner(line.document, keep=(), constraints=constraints)
         forest = _forest_of(system, article.tree, scores, line)
         goal, priorities = HeadlineLimit(max_bytes), list(Priority) if constraints else []
@@ -151,7 +167,7 @@ def headline_candidates(
 
 
 def _forest_of(system: System, tree: Tree, scores: NodeScores, line: Line) -> PackedForest:
-    """The forest of the prunings that keep nothing outside the line."""
+    """Build the forest of the prunings that keep nothing outside the line."""
     inside = set(line.positions)
     keep = [position in inside for position in range(line.total)]
     is_left = tree.kept_nodes(keep)

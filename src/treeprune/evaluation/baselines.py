@@ -6,7 +6,7 @@ from statistics import fmean
 
 from treeprune.corpora.corpus import Corpus, Example
 from treeprune.evaluation.derived_labels import derived_headline
-from treeprune.evaluation.metrics import Comparison, corpus_metrics
+from treeprune.evaluation.metrics import Comparison, MetricFunctions, corpus_metrics
 from treeprune.evaluation.rouge import mean_rouge
 
 
@@ -19,16 +19,17 @@ def _first_words(example: Example, rate: float) -> Comparison:
     )
 
 
-def _copy(examples: Sequence[Example]) -> dict[str, float]:
+def _copy(examples: Sequence[Example], more: MetricFunctions | None) -> dict[str, float]:
     return corpus_metrics(
-        [replace(_first_words(example, 1), output_at_gold_length=None) for example in examples]
+        [replace(_first_words(example, 1), output_at_gold_length=None) for example in examples],
+        more,
     )
 
 
 def _headline_baselines(
     splits: Mapping[str, Sequence[Example]],
 ) -> dict[str, dict[str, dict[str, float]]]:
-    """ROUGE of each document's start, and of the headline derived with its reference in hand."""
+    """Score each document's start, and the headline derived with its reference in hand."""
     found: dict[str, dict[str, dict[str, float]]] = {"first_bytes": {}, "derived": {}}
     for split, examples in splits.items():
         pairs = [(example.article, example.headlines) for example in examples if example.article]
@@ -38,14 +39,16 @@ def _headline_baselines(
     return found
 
 
-def trivial_baselines(corpus: Corpus) -> dict[str, dict[str, dict[str, float]]]:
+def trivial_baselines(
+    corpus: Corpus, more: MetricFunctions | None = None
+) -> dict[str, dict[str, dict[str, float]]]:
     """Score copying the input, and keeping the first words at the training set's gold rate."""
     rate = fmean(fmean(example.keep) for example in corpus.train)
     splits = {"validation": corpus.validation, "test": corpus.test}
     return (_headline_baselines(splits) if corpus.opening else {}) | {
-        "copy": {split: _copy(examples) for split, examples in splits.items()},
+        "copy": {split: _copy(examples, more) for split, examples in splits.items()},
         "first_words": {
-            split: corpus_metrics([_first_words(example, rate) for example in examples])
+            split: corpus_metrics([_first_words(example, rate) for example in examples], more)
             for split, examples in splits.items()
         },
     }

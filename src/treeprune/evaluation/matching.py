@@ -72,10 +72,10 @@ def read_references(
 
 def match_outputs(path: Path, references: Sequence[Reference]) -> list[tuple[Reference, Output]]:
     """Pair outputs with references by id, or else in order. With ids, outputs may be missing."""
-    return match_and_say_how(path, references)[0]
+    return match_with_method(path, references)[0]
 
 
-def match_and_say_how(
+def match_with_method(
     path: Path, references: Sequence[Reference]
 ) -> tuple[list[tuple[Reference, Output]], Literal["id", "line"]]:
     lines = list(read_lines(path))

@@ -1,11 +1,16 @@
 """The metrics: each a mean over sentences, in percent, on tokens with punctuation."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
+from typing import Any
 
 from rapidfuzz.distance import Levenshtein
+
+from treeprune.keys import arguments
+from treeprune.registry import METRICS, register
 
 Tokens = Sequence[str]
 # Runs that keep their last epoch still need an order among their seeds.
@@ -14,7 +19,7 @@ _RANKED_BY = {"last": "f1_at_gold_length"}
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """One output beside its source and its reference."""
+    """One output stands beside its source and its reference, each as a list of tokens."""
 
     source: Tokens
     reference: Tokens
@@ -24,6 +29,9 @@ class Comparison:
     output_at_gold_length: Tokens | None = None
 
 
+MetricFunctions = Mapping[str, Callable[[Comparison], float | None]]
+
+
 def bag_f1(output: Tokens, reference: Tokens) -> float:
     if not output and not reference:
         return 100.0
@@ -31,36 +39,82 @@ def bag_f1(output: Tokens, reference: Tokens) -> float:
     return 200 * shared / (len(output) + len(reference))
 
 
-def sentence_metrics(pair: Comparison) -> dict[str, float]:
-    """Score one sentence, by every metric that the comparison has the fields for."""
-    edits = Levenshtein.distance(list(pair.output), list(pair.reference))
-    metrics = {
-        "accuracy": 100 * (1 - edits / len(pair.source)),
-        # An empty reference counts as one token long, so that its score is finite.
-        "ssa": 100 * (1 - edits / max(len(pair.reference), 1)),
-        "f1": bag_f1(pair.output, pair.reference),
-        "compression_rate": 100 * len(pair.output) / len(pair.source),
-        "gold_compression_rate": 100 * len(pair.reference) / len(pair.source),
-    }
-    if pair.output_keep is not None and pair.reference_keep is not None:
-        right = sum(a == b for a, b in zip(pair.output_keep, pair.reference_keep, strict=True))
-        metrics["label_accuracy"] = 100 * right / len(pair.source)
-    if pair.output_at_gold_length is not None:
-        metrics["f1_at_gold_length"] = bag_f1(pair.output_at_gold_length, pair.reference)
-    return metrics
+def _edits(pair: Comparison) -> int:
+    return Levenshtein.distance(list(pair.output), list(pair.reference))
+
+
+@register("metric", "accuracy")
+def _accuracy(pair: Comparison) -> float:
+    return 100 * (1 - _edits(pair) / len(pair.source))
+
+
+@register("metric", "ssa")
+def _simple_string_accuracy(pair: Comparison) -> float:
+    # An empty reference counts as one token long, so that its score is finite.
+    return 100 * (1 - _edits(pair) / max(len(pair.reference), 1))
+
+
+@register("metric", "f1")
+def _f1(pair: Comparison) -> float:
+    return bag_f1(pair.output, pair.reference)
+
+
+@register("metric", "compression_rate")
+def _compression_rate(pair: Comparison) -> float:
+    return 100 * len(pair.output) / len(pair.source)
+
+
+@register("metric", "gold_compression_rate")
+def _gold_compression_rate(pair: Comparison) -> float:
+    return 100 * len(pair.reference) / len(pair.source)
+
+
+@register("metric", "label_accuracy")
+def _label_accuracy(pair: Comparison) -> float | None:
+    if pair.output_keep is None or pair.reference_keep is None:
+        return None
+    right = sum(a == b for a, b in zip(pair.output_keep, pair.reference_keep, strict=True))
+    return 100 * right / len(pair.source)
+
+
+@register("metric", "f1_at_gold_length")
+def _f1_at_gold_length(pair: Comparison) -> float | None:
+    fitted = pair.output_at_gold_length
+    return None if fitted is None else bag_f1(fitted, pair.reference)
+
+
+def find_metrics(chosen: Mapping[str, Mapping[str, Any]]) -> MetricFunctions:
+    """Look metrics up by name, and give each the values of its keys. A class is made once."""
+    functions = {}
+    for name, keys in chosen.items():
+        metric, own = METRICS[name], arguments(METRICS, name, keys)
+        functions[name] = metric(**own) if isinstance(metric, type) else partial(metric, **own)
+    return functions
+
+
+_ALWAYS: MetricFunctions = {name: METRICS[name] for name in METRICS.built_in}
+STANDARD_METRICS = (*_ALWAYS, "t")
+
+
+def sentence_metrics(pair: Comparison, more: MetricFunctions | None = None) -> dict[str, float]:
+    """Score one sentence by our metrics and `more`. One that returns None is left out."""
+    scores = ((name, metric(pair)) for name, metric in {**_ALWAYS, **(more or {})}.items())
+    return {name: float(score) for name, score in scores if score is not None}
 
 
 def trade_off(accuracy: float, compression_rate: float) -> float:
-    """The paper's t = accuracy² / rate, a fraction, from percentages.
+    """Compute the paper's t = accuracy² / rate, a fraction, from percentages.
 
     It is 0 if nothing is kept, or if the accuracy is negative: squaring must not redeem that.
     """
     return (max(accuracy, 0) / 100) ** 2 / (compression_rate / 100) if compression_rate else 0.0
 
 
-def corpus_metrics(pairs: Sequence[Comparison]) -> dict[str, float]:
+def corpus_metrics(
+    pairs: Sequence[Comparison], more: MetricFunctions | None = None
+) -> dict[str, float]:
     """Average the metrics that every sentence has, and add t."""
-    rows = [sentence_metrics(pair) for pair in pairs]
+    rows = [sentence_metrics(pair, more) for pair in pairs]
     shared = [name for name in rows[0] if all(name in row for row in rows)]
     means = {name: fmean(row[name] for row in rows) for name in shared}
     return means | {"t": trade_off(means["accuracy"], means["compression_rate"])}

@@ -16,13 +16,14 @@ from treeprune.evaluation.matching import (
     Output,
     Reference,
     holds_headlines,
-    match_and_say_how,
+    match_with_method,
     read_references,
 )
-from treeprune.evaluation.metrics import Comparison, sentence_metrics, trade_off
+from treeprune.evaluation.metrics import Comparison, find_metrics, sentence_metrics, trade_off
 from treeprune.evaluation.rouge import HEADLINE_BYTES, ROUGE_NAMES, rouge_recall
 from treeprune.evaluation.significance import estimate_means
 from treeprune.files.locations import fingerprint
+from treeprune.registry import METRICS
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +96,7 @@ def score_files(
     golds = read_references(
         references, *more_references, annotator=annotator, of_documents=bool(rouge)
     )
-    matched, matching = match_and_say_how(predictions, golds)
+    matched, matching = match_with_method(predictions, golds)
     sentences = [_compare(gold, output, tokenize) for gold, output in matched]
     pairs = [pair for sentence in sentences for pair in sentence]
     several, is_by_token = len(pairs) > len(sentences), not rouge or rouge != metrics
@@ -103,8 +104,9 @@ def score_files(
         _warn_if_untokenised(pairs)
     if is_by_token and not several:
         _warn_if_not_at_gold_length(pairs)
-    system = [[sentence_metrics(pair) for pair in sentence] for sentence in sentences]
-    copy = [[sentence_metrics(_copied(pair)) for pair in sentence] for sentence in sentences]
+    more = find_metrics({name: {} for name in metrics if name in METRICS.plugins()})
+    system = [[sentence_metrics(pair, more) for pair in sentence] for sentence in sentences]
+    copy = [[sentence_metrics(_copied(pair), more) for pair in sentence] for sentence in sentences]
     sources = [gold.source for gold, _ in matched]
     signature = _signature(sentences, tokenize, annotator, matching)
     if rouge:
@@ -128,7 +130,7 @@ def score_files(
 def _spelt_out(metrics: Sequence[str]) -> list[str]:
     names = [re.sub(r"^rouge-?(?=[12l]$)", "rouge_", name) for name in metrics]
     for name in names:
-        if name not in (choices := (*METRIC_NAMES, "rouge", *ROUGE_NAMES)):
+        if name not in (choices := (*METRIC_NAMES, "rouge", *ROUGE_NAMES, *METRICS.plugins())):
             raise unknown_name("metric", name, choices)
     return [each for name in names for each in (ROUGE_NAMES if name == "rouge" else [name])]
 
@@ -226,7 +228,8 @@ def _copied(pair: Comparison) -> Comparison:
 def _shown(wanted: Sequence[str], available: dict[str, float]) -> list[str]:
     for name in wanted:
         if name not in available:
-            raise InputError(f"{name} needs {_NEEDS[name]}. Leave it out of --metrics.")
+            need = _NEEDS.get(name, "a value for every sentence")
+            raise InputError(f"{name} needs {need}. Leave it out of --metrics.")
     names = list(wanted) or [name for name in METRIC_NAMES if name in available]
     # F1 rewards keeping everything, so it is never shown without the rate.
     return [*names, "compression_rate"] if "f1" in names else names

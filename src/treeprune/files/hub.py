@@ -1,12 +1,12 @@
 """Pretrained encoders: from the Hugging Face hub, or from a local copy."""
 
-import hashlib
 import logging
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from treeprune.errors import InputError
+from treeprune.files.locations import file_checksum
 
 log = logging.getLogger(__name__)
 _FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
@@ -14,12 +14,12 @@ _FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_confi
 
 @dataclass(frozen=True)
 class BaseModel:
-    """What an adapter was trained on."""
+    """The pretrained encoder that an adapter was trained on."""
 
     name: str
     revision: str
     sha256: str | None = None
-    """Of its weights. A local copy is checked against it."""
+    """The checksum of its weights. A local copy is checked against it."""
 
     def folder(self) -> Path:
         if local := os.environ.get("TREEPRUNE_ENCODER"):
@@ -57,5 +57,4 @@ class BaseModel:
 
 
 def weights_checksum(folder: Path) -> str:
-    with (folder / "model.safetensors").open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_checksum(folder / "model.safetensors")

@@ -32,8 +32,19 @@ def cache_folder() -> Path:
 
 
 def fingerprint(value: Any) -> str:
-    """SHA-256 of a JSON value, whatever the order of its keys."""
+    """Return the SHA-256 of a JSON value, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def file_checksum(path: Path) -> str:
+    """Return the SHA-256 of a file, or of the names and files in a folder, hidden ones aside."""
+    try:
+        if path.is_dir():
+            return fingerprint({own.name: file_checksum(own) for own in path.glob("[!.]*")})
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def cached(name: str, make: Callable[[Path], object]) -> Path:

@@ -1,9 +1,9 @@
-"""What training, testing and compressing ask of any network."""
+"""What training, testing and compressing ask of any model."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import torch
 from torch import Tensor, nn
@@ -40,8 +40,10 @@ def at_threshold(
 
 
 class Scorer(nn.Module):
-    """Calling one with a batch gives outputs, [seeds, words, output size]."""
+    """A model that scores words. Calling it with a batch gives [seeds, words, output size]."""
 
+    kind: ClassVar[str]
+    """The registered kind that saves and loads it."""
     reads_rate = False
     """Whether a hint's rate changes the scores."""
 
@@ -53,7 +55,7 @@ class Scorer(nn.Module):
         raise NotImplementedError
 
     def losses(self, batch: Any, outputs: Tensor, keep: Tensor) -> Tensor:
-        """Each word's loss: [seeds, words]."""
+        """Return each word's loss: [seeds, words]."""
         raise NotImplementedError
 
     def read(self, batch: Any, outputs: Tensor) -> Iterator[list[Prediction]]:
@@ -69,14 +71,14 @@ class Scorer(nn.Module):
         return self.to(device)
 
     def groups(self, trees: Sequence[Tree]) -> Sequence[Sequence[int]]:
-        """The positions of the trees to predict together."""
+        """Return the positions of the trees to predict together."""
         return [range(len(trees))[start : start + 64] for start in range(0, len(trees), 64)]
 
     @torch.no_grad()
     def predict(
         self, trees: Sequence[Tree], hints: Sequence[Hint] | None = None
     ) -> list[Prediction]:
-        """The first seed's predictions; a loaded model has only one."""
+        """Return the first seed's predictions. A loaded model has only one seed."""
         found: dict[int, Prediction] = {}
         for group in self.groups(trees):
             batch = self.batch([trees[n] for n in group], hints and [hints[n] for n in group])

@@ -1,75 +1,67 @@
-"""The model folder: config.json, vocabulary.json and weights.safetensors."""
+"""The model folder. Its config.json names a registered kind, which reads and writes the rest."""
 
 import os
-from dataclasses import asdict, fields
+from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
 
 from treeprune.errors import InputError
 from treeprune.files.locations import packaged
 from treeprune.files.records import read_json
-from treeprune.files.weights import (
-    check_version,
-    pack_weights,
-    read_model_config,
-    read_weights,
-    reading_model,
-)
-from treeprune.files.writing import write_bytes, write_json
-from treeprune.models.neural.network import Architecture, Network
-from treeprune.models.neural.vocabulary import Embedding, Vocabulary
+from treeprune.files.weights import check_version, reading_model
+from treeprune.files.writing import write_json
 from treeprune.models.scorer import Scorer
+from treeprune.registry import KINDS
 
-FORMAT_VERSION = 2
-KIND = "network"
+WEIGHTS = "weights.safetensors"
+_CONFIG = "config.json"
 _DOCUMENTS = "documents.json"
+Model = TypeVar("Model", bound=Scorer)
 
 
-def save_model(folder: Path, network: Scorer, *, position: int = 0) -> None:
-    """Save the seed at one position of a stack."""
-    if not isinstance(network, Network):
-        from treeprune.models.pretrained.storage import save_pretrained
+class Kind(ABC, Generic[Model]):
+    """A kind says how its models are saved and loaded."""
 
-        save_pretrained(folder, network)  # type: ignore[arg-type]
-        return
-    seed = {name: value[position : position + 1] for name, value in network.named_parameters()}
-    write_bytes(folder / "weights.safetensors", pack_weights(network.state_dict() | seed))
-    write_json(folder / "vocabulary.json", asdict(network.vocabulary))
-    config = {"format_version": FORMAT_VERSION, "kind": KIND, **asdict(network.architecture)}
-    write_json(folder / "config.json", config)
+    version: ClassVar[int]
+    """The format that it writes. It must read every earlier one too."""
+
+    @abstractmethod
+    def save(self, folder: Path, model: Model, position: int) -> dict[str, Any]:
+        """Write the model's files, and return what config.json should hold."""
+
+    @abstractmethod
+    def load(self, folder: Path, config: dict[str, Any]) -> Model: ...
+
+
+def save_model(
+    folder: Path, model: Scorer, *, position: int = 0, opening: int | None = None
+) -> None:
+    """Save the seed at one position of a stack. A model of documents has an `opening`."""
+    kind = KINDS[model.kind]()
+    header = {"format_version": kind.version, "kind": model.kind}
+    write_json(folder / _CONFIG, header | kind.save(folder, model, position))
+    if opening:
+        write_json(folder / _DOCUMENTS, {"format_version": 1, "opening": opening})
+    else:
+        (folder / _DOCUMENTS).unlink(missing_ok=True)
 
 
 def load_model(folder: Path) -> Scorer:
     with reading_model(folder):
-        if read_json(folder / "config.json")["kind"] == "pretrained":
-            # Imported here so that only this kind pays for loading transformers.
-            from treeprune.models.pretrained.storage import load_pretrained
-
-            return load_pretrained(folder)
-        return _load_network(folder)
-
-
-def _load_network(folder: Path) -> Network:
-    config = read_model_config(folder, kind=KIND, version=FORMAT_VERSION)
-    names = read_json(folder / "vocabulary.json")
-    weights, _ = read_weights(folder / "weights.safetensors")
-    vocabulary = Vocabulary(tuple(names["tags"]), tuple(names["words"]))
-    rows, width = weights["word_vectors"].shape
-    if rows != 1 + len(vocabulary.words) or width < len(vocabulary.tags):
-        raise ValueError("the word vectors don't match the vocabulary")
-    # Version 1 lacks the fields that have defaults.
-    given = {part.name: config[part.name] for part in fields(Architecture) if part.name in config}
-    embedding = Embedding(vocabulary, weights["word_vectors"], weights.get("ngram_vectors"))
-    network = Network(Architecture(**given), embedding, seeds=[0])
-    network.load_state_dict(weights)
-    return network.eval()
-
-
-def save_opening(folder: Path, words: int) -> None:
-    write_json(folder / _DOCUMENTS, {"format_version": 1, "opening": words})
+        config = read_json(folder / _CONFIG)
+        if config["kind"] not in KINDS:
+            raise InputError(
+                f'{folder} holds a model of the kind "{config["kind"]}", not one that compresses: '
+                f"{', '.join(KINDS)}."
+            )
+        kind = KINDS[config["kind"]]()
+        check_version(folder, config["format_version"], kind.version)
+        model: Scorer = kind.load(folder, config)
+        return model
 
 
 def read_opening(folder: Path) -> int | None:
-    """How much of a document a model reads. None if it learnt from single sentences."""
+    """Return how many words of a document a model reads, or None if it learnt from sentences."""
     if not (folder / _DOCUMENTS).exists():
         return None
     with reading_model(folder):
@@ -79,14 +71,14 @@ def read_opening(folder: Path) -> int | None:
 
 
 def locate_model(name: str | os.PathLike[str], *, packaged_as: str = "compressor") -> Path:
-    """The folder of `packaged`, of a model, of a seed, or of a run's best seed."""
+    """Find the folder of `packaged`, of a model, of a seed, or of a run's best seed."""
     folder = packaged("data") / "models" / packaged_as if name == "packaged" else Path(name)
     folder = folder.expanduser()
     if (folder / "summary.json").is_file():
         with reading_model(folder):
             folder /= f"seed_{int(read_json(folder / 'summary.json')['best_seed'])}"
     for candidate in (folder, folder / "model"):
-        if (candidate / "config.json").is_file():
+        if (candidate / _CONFIG).is_file():
             return candidate
     raise InputError(
         f'There is no model at "{name}". Give packaged, a finished run folder, or a folder such as '

@@ -1,6 +1,5 @@
 """Find a parser by name, and store our own: a low-rank adapter and the heads."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,8 +9,9 @@ import torch
 from torch import Tensor
 
 from treeprune.errors import InputError
+from treeprune.files.adapters import merge_weights
 from treeprune.files.hub import BaseModel
-from treeprune.files.locations import packaged
+from treeprune.files.locations import file_checksum, packaged
 from treeprune.files.weights import pack_weights, read_model_config, read_weights, reading_model
 from treeprune.files.writing import write_bytes, write_json
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 KIND = "parser"
 PACKAGED = "packaged"
+ENCODER_PREFIX = "pretrained_model."
 _WEIGHTS, _PUBLISHED_WEIGHTS = "weights.safetensors", "benepar_model.bin"
 
 
@@ -41,7 +42,7 @@ def save_parser(folder: Path, config: ParserConfig, trained: Mapping[str, Tensor
 
 
 def locate_parser(name: str) -> Path:
-    """The weights of `packaged`, of a folder, or of a benepar model that has been downloaded."""
+    """Find the weights of `packaged`, of a folder, or of a downloaded benepar model."""
     folder = packaged("data") / "models" / "parser" if name == PACKAGED else Path(name).expanduser()
     if name.startswith("benepar_") and not folder.exists():
         import nltk.data
@@ -63,8 +64,7 @@ def locate_parser(name: str) -> Path:
 
 
 def parser_checksum(name: str) -> str:
-    with locate_parser(name).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_checksum(locate_parser(name))
 
 
 def load_parser(name: str = PACKAGED, *, device: torch.device | str = "cpu") -> "Parser":
@@ -86,21 +86,14 @@ def load_parser(name: str = PACKAGED, *, device: torch.device | str = "cpu") -> 
     return Parser(network)
 
 
-@torch.no_grad()
 def _load_adapted(folder: Path) -> "ChartParser":
     from treeprune.parsing.network import new_parser
 
     config = read_model_config(folder, kind=KIND, version=FORMAT_VERSION)
-    trained = {name: tensor.float() for name, tensor in read_weights(folder / _WEIGHTS)[0].items()}
+    trained = read_weights(folder / _WEIGHTS)[0]
     encoder = str(BaseModel(**config["base_model"]).folder())
     network = new_parser(
         encoder, tags=config["tags"], labels=config["labels"], width=config["width"]
     )
-    for name, parameter in network.named_parameters():
-        if not name.startswith("pretrained_model."):
-            parameter.copy_(trained.pop(name))
-        elif f"{name}.up" in trained:
-            parameter += trained.pop(f"{name}.up") @ trained.pop(f"{name}.down")
-    if trained:
-        raise ValueError(f"{next(iter(trained))} fits no part of the encoder")
+    merge_weights(network.named_parameters(), trained, encoder=ENCODER_PREFIX)
     return network

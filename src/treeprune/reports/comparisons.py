@@ -7,7 +7,7 @@ from pathlib import Path
 from treeprune.errors import InputError
 from treeprune.evaluation.significance import Estimate, estimate_differences, estimate_means
 from treeprune.reports.names import short_names
-from treeprune.reports.scores import METRICS, Scored, SharedTest, score_group
+from treeprune.reports.scores import SCORED_METRICS, Scored, SharedTest, score_group
 from treeprune.reports.table import Measure, Picture, Table, TableRow
 from treeprune.runs.folder import read_run
 from treeprune.runs.groups import Group
@@ -55,7 +55,7 @@ def interval_table(tests: Sequence[SharedTest]) -> Table:
     return Table(
         "intervals",
         "All configurations on the test set, with 95% intervals",
-        ["corpus", "system", "seeds", *METRICS],
+        ["corpus", "system", "seeds", *SCORED_METRICS],
         rows,
         f"In percent, by the percentile bootstrap. {_COVERAGE} Two intervals can overlap though "
         "the systems differ reliably: test a pair with report's compare or baseline option.",
@@ -111,7 +111,7 @@ def baseline_table(group: Group, tests: Sequence[SharedTest]) -> Table:
     return Table(
         "baseline",
         f"Each configuration minus the baseline: {_with_seeds(name, baseline)}",
-        ["corpus", "system", "seeds", *(f"{metric}_difference" for metric in METRICS)],
+        ["corpus", "system", "seeds", *(f"{metric}_difference" for metric in SCORED_METRICS)],
         rows,
         note,
     )

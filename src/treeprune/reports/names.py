@@ -11,7 +11,10 @@ LEADING_SETTINGS = ("label", "model", "model.encoder", "head", "memory_size")
 PAPER_MODEL = "td_tree_lstm"
 
 # Tuning these leaves a model the paper's. Any other key that is switched on adds to it.
-_PAPER_SECTIONS = {"corpus", "annotator", "parser", "head", "optimizer", "trainer"}
+_PAPER_SECTIONS = {
+    *("corpus", "annotator", "parser", "head"),
+    *("optimizer", "scheduler", "trainer", "callbacks", "metrics"),
+}
 _PAPER_KEYS = {
     *("model", "model.dropout", "memory_size", "data_seed", "batch_size", "patience"),
     *(f"embedding.{key}" for key in ("epochs", "window", "negative", "min_count", "skip_gram")),
@@ -102,7 +105,7 @@ def short_names(groups: Sequence[Group]) -> list[str]:
     # Equal settings make two groups only if the data changed between them.
     uses = Counter(names)
     return [
-        name if uses[name] == 1 else f"{name} ({group.runs[0].data_checksum[:8]})"
+        name if uses[name] == 1 else f"{name} ({group.checksum[:8]})"
         for name, group in zip(names, groups, strict=True)
     ]
 

@@ -25,12 +25,12 @@ from treeprune.reports.paper_tables import featured, paper_tables
 from treeprune.reports.rate_plot import draw_f1_by_rate
 from treeprune.reports.results import (
     LEGEND,
-    TEST_COLUMNS,
     CorpusGroups,
     by_corpus,
     differing_settings,
     result_rows,
     results_table,
+    test_columns,
 )
 from treeprune.reports.scores import score_corpora
 from treeprune.reports.table import Table, TableRow
@@ -143,7 +143,9 @@ def _overview(corpus: CorpusGroups, keys: Sequence[str], *, note: str) -> Table:
     title = f"{corpus.name}: t on validation, the rest on the test set"
     if gold := rows[0].get("gold_compression_rate"):
         title += f", whose gold rate is {str(gold).partition('±')[0]}"
-    return Table("results", title, [heading, "seeds", "validation_t", *TEST_COLUMNS], rows, note)
+    return Table(
+        "results", title, [heading, "seeds", "validation_t", *test_columns([corpus])], rows, note
+    )
 
 
 def _samples(group: Group) -> Table:

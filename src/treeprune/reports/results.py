@@ -105,12 +105,18 @@ def result_rows(corpus: CorpusGroups, keys: Sequence[str]) -> list[TableRow]:
     return [row | {"corpus": corpus.name} for row in rows]
 
 
+def test_columns(corpora: Sequence[CorpusGroups]) -> list[str]:
+    """Our usual metrics come first, and then those of plugins."""
+    runs = (group.runs[0] for corpus in corpora for group in corpus.groups)
+    return [*TEST_COLUMNS, *dict.fromkeys(m for run in runs for m in run.config.get("metrics", ()))]
+
+
 def results_table(corpora: Sequence[CorpusGroups]) -> Table:
     keys = list(dict.fromkeys(["model", *differing_settings(corpora)]))
     return Table(
         "results",
         "All configurations: t on validation, the rest on the test set",
-        ["corpus", *keys, "seeds", "validation_t", *TEST_COLUMNS, "gold_compression_rate"],
+        ["corpus", *keys, "seeds", "validation_t", *test_columns(corpora), "gold_compression_rate"],
         [row for corpus in corpora for row in result_rows(corpus, keys)],
         LEGEND,
     )

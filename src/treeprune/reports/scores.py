@@ -16,7 +16,7 @@ from treeprune.reports.results import CorpusGroups
 from treeprune.runs.folder import PREDICTIONS, REFERENCES, seed_folder
 from treeprune.runs.groups import Group
 
-METRICS = ("accuracy", "f1", "f1_at_gold_length", "compression_rate")
+SCORED_METRICS = ("accuracy", "f1", "f1_at_gold_length", "compression_rate")
 _REMEMBERED_OUTPUTS = 100_000
 
 References = tuple[Reference, ...]
@@ -86,7 +86,9 @@ class _Scorer:
         seeds = [self._seed(run.path, result.seed, references) for run, result in group.members]
         means = np.mean(seeds, axis=0).T
         scores = {
-            name: row for name, row in zip(METRICS, means, strict=True) if not np.isnan(row).any()
+            name: row
+            for name, row in zip(SCORED_METRICS, means, strict=True)
+            if not np.isnan(row).any()
         }
         return Scored(group, references, scores)
 

@@ -19,12 +19,15 @@ from treeprune.files.text import read_text
 from treeprune.files.writing import write_json, write_jsonl
 
 FORMAT_VERSION = 1
-SPLITS = ("validation", "test")
+HELD_OUT_SPLITS = ("validation", "test")
 CONFIG = "config.yaml"
 SUMMARY = "summary.json"
+SCORES = "scores.json"
+"""A parser's run has this in place of a summary."""
+DATA = "data.json"
 FAILURE = "failure.json"
 REFERENCES = "references.jsonl"
-METRICS = "metrics.json"
+METRICS_FILE = "metrics.json"
 PREDICTIONS = "predictions.jsonl"
 
 Metrics = dict[str, float]
@@ -34,17 +37,6 @@ Baselines = dict[str, dict[str, Metrics]]
 """{"copy", "first_words", "first_bytes" or "derived": {split: metrics}}"""
 
 _PACKAGES = ("treeprune", "torch", "pytorch-lightning", "hydra-core", "wandb", "gensim", "numpy")
-_BOOKKEEPING_KEYS = ("seed", "seeds", "output_dir", "logger", "label")
-# At these values a key does what runs did before it existed, so their names and groups stay.
-_NEUTRAL: dict[str, Any] = {
-    "also_train_on": [],
-    "start_from": None,
-    "epoch_size": None,
-    "select_by": "t",
-    "target_rate": None,
-    "corpus": {"rest": False},
-    "embedding": {"size": None, "tune": False, "learn_tags": False},
-}
 _NEEDED_TO_SELECT = ("t", "compression_rate", "gold_compression_rate")
 _REMEDY = "Restore the file, or delete this run's folder and train it again."
 
@@ -72,12 +64,12 @@ class SeedResult:
 class CorpusFacts:
     title: str
     sentences: dict[str, int]
-    """By split."""
+    """The number of sentences in each split."""
     tags: int
     words: int
     vector_size: int
     unknown_word_share: float
-    """Percent of the test tokens."""
+    """The percentage of the test tokens that have no word vector."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +83,10 @@ class Run:
     baselines: Baselines
     parser: str
     data_checksum: str
+    inputs: dict[str, str] | None = None
+    """The checksums of its other inputs, if it recorded them."""
+    unused_keys: list[str] | None = None
+    """The config's keys that its model ignores, if it recorded them."""
 
     @property
     def best_seed(self) -> SeedResult:
@@ -105,16 +101,22 @@ class _Summary:
     baselines: Baselines
     parser: str
     data_checksum: str
+    inputs: dict[str, str] | None = None
+    unused_keys: list[str] | None = None
 
 
 def seed_folder(run: Path, seed: int) -> Path:
     return run / f"seed_{seed}"
 
 
+def checkpoint_path(run: Path, seeds: Sequence[int]) -> Path:
+    return run / f"checkpoint_{seeds[0]}-{seeds[-1]}.safetensors"
+
+
 def write_seed(run: Path, result: SeedResult, predictions: Iterable[Mapping[str, Any]]) -> None:
     folder = seed_folder(run, result.seed)
     write_jsonl(folder / PREDICTIONS, predictions)
-    write_json(folder / METRICS, asdict(result))
+    write_json(folder / METRICS_FILE, asdict(result))
 
 
 def write_references(run: Path, rows: Iterable[Mapping[str, Any]]) -> None:
@@ -131,11 +133,15 @@ def write_summary(
     parser: str,
     baselines: Baselines,
     select_by: str = "t",
+    unused_keys: list[str] | None = None,
 ) -> None:
     """Mark the run as finished. Call this last."""
     numbers = [result.seed for result in seeds]
-    summary = _Summary(FORMAT_VERSION, numbers, corpus, baselines, parser, data_checksum)
-    spreads = {split: spread(seeds, split) for split in SPLITS}
+    inputs = read_data(run).get("inputs")
+    summary = _Summary(
+        FORMAT_VERSION, numbers, corpus, baselines, parser, data_checksum, inputs, unused_keys
+    )
+    spreads = {split: spread(seeds, split) for split in HELD_OUT_SPLITS}
     # Stored so that loading a run's model needs nothing but this file.
     best = max(seeds, key=lambda result: selection_key(result.validation, select_by)).seed
     extras = {"best_seed": best, "versions": _versions()}
@@ -147,8 +153,14 @@ def write_failure(run: Path, message: str) -> None:
     write_json(run / FAILURE, {"message": message})
 
 
+def read_data(run: Path) -> dict[str, Any]:
+    """Return what the run recorded of its inputs when it began, if it has begun."""
+    path = run / DATA
+    return _checked(dict[str, Any], read_json(path), path) if path.exists() else {}
+
+
 def read_failure(run: Path) -> str | None:
-    """Why the run failed, if it did."""
+    """Say why the run failed, if it did."""
     path = run / FAILURE
     return _checked(dict[str, str], read_json(path), path).get("message") if path.exists() else None
 
@@ -158,7 +170,7 @@ def is_finished(run: Path) -> bool:
 
 
 def spread(seeds: Sequence[SeedResult], split: str) -> Spread:
-    """Mean and sample deviation of each metric that all seeds have. One seed deviates by 0."""
+    """Return the mean and sample deviation of each metric that all seeds have (0 for one seed)."""
     rows: list[Metrics] = [getattr(result, split) for result in seeds]
     shared = [name for name in rows[0] if all(name in row for row in rows)]
     columns = {name: [row[name] for row in rows] for name in shared}
@@ -168,26 +180,8 @@ def spread(seeds: Sequence[SeedResult], split: str) -> Spread:
     }
 
 
-def configuration(config: Mapping[str, Any]) -> dict[str, Any]:
-    """The config less the keys that do not change what a seed computes."""
-    kept = {key: value for key, value in config.items() if key not in _BOOKKEEPING_KEYS}
-    if isinstance(trainer := kept.get("trainer"), Mapping):
-        kept["trainer"] = {key: value for key, value in trainer.items() if key == "max_epochs"}
-    return _without(kept, _NEUTRAL)
-
-
-def _without(config: Mapping[str, Any], neutral: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        key: _without(value, neutral[key])
-        if isinstance(value, Mapping) and isinstance(neutral.get(key), Mapping)
-        else value
-        for key, value in config.items()
-        if key not in neutral or value != neutral[key]
-    }
-
-
 def criterion(config: Mapping[str, Any]) -> str:
-    """The validation metric that ranks a run's seeds."""
+    """Return the validation metric that ranks a run's seeds."""
     return str(config.get("select_by", "t"))
 
 
@@ -214,6 +208,8 @@ def read_run(run: Path) -> Run:
         baselines=summary.baselines,
         parser=summary.parser,
         data_checksum=summary.data_checksum,
+        inputs=summary.inputs,
+        unused_keys=summary.unused_keys,
     )
 
 
@@ -232,7 +228,7 @@ def _read_summary(path: Path) -> _Summary:
 
 
 def read_seed(run: Path, seed: int) -> SeedResult:
-    path = seed_folder(run, seed) / METRICS
+    path = seed_folder(run, seed) / METRICS_FILE
     result = _checked(SeedResult, read_json(path), path)
     if missing := [name for name in _NEEDED_TO_SELECT if name not in result.validation]:
         raise InputError(f"{path} is damaged: validation.{missing[0]} is missing. {_REMEDY}")

@@ -7,11 +7,13 @@ from typing import Any
 
 from treeprune.evaluation.metrics import selection_key
 from treeprune.files.locations import fingerprint
-from treeprune.runs.folder import Run, SeedResult, Spread, configuration, criterion, spread
+from treeprune.runs.folder import Run, SeedResult, Spread, criterion, spread
+from treeprune.runs.identity import configuration, flattened
 from treeprune.runs.sentences import Sentence, read_sentences
 
 log = logging.getLogger(__name__)
-_OF_NETWORKS = {
+# Runs that recorded no unused keys can only be of these models, or of ones that use all.
+_OF_NETWORKS = [
     "embedding",
     "memory_size",
     "head",
@@ -19,9 +21,9 @@ _OF_NETWORKS = {
     "patience",
     "optimizer",
     "trainer",
-}
-_UNUSED = {
-    "pretrained": {"embedding", "memory_size"},
+]
+_UNRECORDED = {
+    "pretrained": ["embedding", "memory_size"],
     "noisy_channel": _OF_NETWORKS,
     "tree_kernel": _OF_NETWORKS,
 }
@@ -45,28 +47,32 @@ class Group:
     @property
     def settings(self) -> dict[str, Any]:
         """The keys that the model uses, as on the command line, such as `model.dropout`."""
-        flat: dict[str, Any] = {}
-        pending = list(configuration(self.runs[0].config).items())
-        while pending:
-            key, value = pending.pop(0)
-            if isinstance(value, dict):
-                pending[:0] = [(f"{key}.{name}", inner) for name, inner in value.items()]
-            else:
-                flat[key.removesuffix(".name")] = value
-        unused = _UNUSED.get(str(flat.get("model")), set())
-        unused = unused - {"memory_size"} if flat.get("model.tree_pass") else unused
+        run = self.runs[0]
+        # The default schedule tells no runs apart, but a table of schedules must still name it.
+        schedule = {key: run.config[key] for key in ["scheduler"] if key in run.config}
+        named = flattened(configuration(run.config) | schedule).items()
+        flat = {key.removesuffix(".name"): value for key, value in named}
+        if (unused := run.unused_keys) is None:
+            unused = _UNRECORDED.get(str(flat.get("model")), [])
+            unused = ["embedding"] if flat.get("model.tree_pass") else unused
         return {key: value for key, value in flat.items() if key.split(".")[0] not in unused}
+
+    @property
+    def checksum(self) -> str:
+        """Tell apart groups of equal settings, whose data or other inputs differ."""
+        run = self.runs[0]
+        return fingerprint([run.data_checksum, run.inputs]) if run.inputs else run.data_checksum
 
     def spread(self, split: str) -> Spread:
         return spread(self.seeds, split)
 
     def best(self) -> tuple[Run, SeedResult]:
-        """The best seed on validation, and the run that holds it."""
+        """Return the best seed on validation, and the run that holds it."""
         by = criterion(self.runs[0].config)
         return max(self.members, key=lambda member: selection_key(member[1].validation, by))
 
     def samples(self, count: int) -> list[Sentence]:
-        """Evenly spaced test sentences, as the best seed compressed them."""
+        """Return evenly spaced test sentences, as the best seed compressed them."""
         run, result = self.best()
         sentences = read_sentences(run.path, result.seed)
         return sentences[:: max(len(sentences) // max(count, 1), 1)][:count]
@@ -74,11 +80,20 @@ class Group:
 
 def pool(runs: Iterable[Run]) -> list[Group]:
     """Group runs of equal configuration, data and parser, in order of first appearance."""
-    pooled: dict[str, list[Run]] = {}
+    alike: dict[str, list[Run]] = {}
     for run in runs:
         key = fingerprint([configuration(run.config), run.data_checksum, run.parser])
-        pooled.setdefault(key, []).append(run)
-    return [Group(tuple(sorted(same, key=lambda run: run.path))) for same in pooled.values()]
+        alike.setdefault(key, []).append(run)
+    pooled = [same for own in alike.values() for same in _by_inputs(own)]
+    return [Group(tuple(sorted(same, key=lambda run: run.path))) for same in pooled]
+
+
+def _by_inputs(runs: list[Run]) -> list[list[Run]]:
+    """A run that recorded no inputs joins the others, unless they disagree among themselves."""
+    parts: dict[str | None, list[Run]] = {}
+    for run in runs:
+        parts.setdefault(fingerprint(run.inputs) if run.inputs else None, []).append(run)
+    return list(parts.values()) if len(parts.keys() - {None}) > 1 else [runs]
 
 
 def select(groups: Iterable[Group]) -> Group:
@@ -87,7 +102,7 @@ def select(groups: Iterable[Group]) -> Group:
 
 
 def select_with_evidence(groups: Iterable[Group]) -> tuple[Group, list[SeedResult]]:
-    """`select`, with the chosen group's results that it was compared by."""
+    """Return what `select` does, with the chosen group's results that it was compared by."""
     # Ties go to the smaller memory, and never to whichever folder was listed first.
     candidates = sorted(
         groups, key=lambda group: (group.settings.get("memory_size", 0), repr(group.settings))

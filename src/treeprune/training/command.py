@@ -4,20 +4,15 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from hydra._internal.utils import get_args_parser
 from hydra.types import RunMode
 
 from treeprune.errors import InputError
-from treeprune.runs.folder import is_finished
-from treeprune.training.config.composing import Composer, resolved, to_settings
-from treeprune.training.config.settings import (
-    DiscourseSettings,
-    ParserSettings,
-    Settings,
-    parse_section,
-)
+from treeprune.runs.folder import SCORES
+from treeprune.training.config.composing import Composer, resolved
+from treeprune.training.config.settings import own_section, parse_settings
 from treeprune.training.sweeps.earlier_runs import missing_runs
 
 if TYPE_CHECKING:
@@ -60,53 +55,36 @@ def run_command(arguments: Sequence[str]) -> Outcome:
 
 
 def _single(composer: Composer, overrides: Sequence[str]) -> Outcome:
-    config = composer.compose(overrides)
-    if "parser_training" in config or "discourse_training" in config:
-        return Outcome(parser_scores=_train_a_parser(resolved(config)))
-    settings = to_settings(config)
-    # PyTorch is imported only now, so that help and mistakes are answered at once.
-    from treeprune.training.lightning.processes import is_leader
-    from treeprune.training.run import check_run, train_run
-    from treeprune.training.sweeps.jobs import summarise
+    config = resolved(composer.compose(overrides))
+    # PyTorch is imported only as it is needed, so that help and most mistakes are answered at once.
+    if family := own_section(config):
+        from treeprune.training.run import plan_own_section, train_run
 
-    check_run(settings)
-    _train_earlier_runs(composer, settings, overrides)
-    train_run(settings)
-    if not is_leader(settings.trainer):
+        train_run(run := plan_own_section(family, config))
+        return Outcome(parser_scores=run.folder / SCORES)
+    settings = parse_settings(config)
+    from treeprune.training.lightning.loggers import log_summaries
+    from treeprune.training.run import plan_run, train_run
+
+    run = plan_run(settings)
+    for earlier in missing_runs(composer, settings, overrides):
+        train_run(plan_run(earlier))
+    train_run(run)
+    if not run.fitter.hardware.is_leader():
         return Outcome()
-    summarise([settings])
-    log.info("The run is in %s.", settings.folder)
-    return Outcome([settings.folder])
-
-
-def _train_a_parser(config: dict[str, Any]) -> Path:
-    folder = Path(str(config["output_dir"]))
-    if "parser_training" in config:
-        settings = parse_section(ParserSettings, config, "parser_training")
-        from treeprune.training.families.parser import train_parser
-
-        return train_parser(settings, folder)
-    discourse = parse_section(DiscourseSettings, config, "discourse_training")
-    from treeprune.training.families.discourse import train_discourse_parser
-
-    return train_discourse_parser(discourse, folder)
-
-
-def _train_earlier_runs(composer: Composer, settings: Settings, overrides: Sequence[str]) -> None:
-    from treeprune.training.run import check_run, train_run
-
-    if not is_finished(settings.folder):
-        for earlier in missing_runs(composer, settings, overrides):
-            check_run(earlier)
-            train_run(earlier)
+    log_summaries([run.fitter.logger_choice])
+    log.info("The run is in %s.", run.folder)
+    return Outcome([run.folder])
 
 
 def _sweep(composer: Composer, overrides: Sequence[str]) -> Outcome:
+    from treeprune.training.run import plan_run, train_run
     from treeprune.training.sweeps.jobs import launch, plan
 
     jobs = plan(composer, composer.expand(overrides))
     for job in jobs:
-        _train_earlier_runs(composer, job.settings, job.overrides)
+        for earlier in missing_runs(composer, job.settings, job.overrides):
+            train_run(plan_run(earlier))
     failures = launch(composer, overrides, jobs)
     failed = {failure.folder for failure in failures}
-    return Outcome([j.settings.folder for j in jobs if j.settings.folder not in failed], failures)
+    return Outcome([job.folder for job in jobs if job.folder not in failed], failures)

@@ -3,32 +3,29 @@
 import json
 import logging
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 from treeprune.corpora.articles import Article, letters
 from treeprune.corpora.corpus import Corpus, Example
 from treeprune.corpora.document_sources import Documents
-from treeprune.corpora.loading import load_corpus
-from treeprune.corpora.sources import Source
+from treeprune.corpora.loading import trees_checksum
 from treeprune.errors import InputError
 from treeprune.evaluation.derived_labels import derived_extract, derived_headline
 from treeprune.files.locations import cached, fingerprint
 from treeprune.files.records import read_json
+from treeprune.parsing.articles import Opening, parse_articles
 from treeprune.parsing.corpus_trees import check_parser, parse_corpus
 from treeprune.parsing.discourse import load_discourse_parser
-from treeprune.text.opening import ParsedArticle, opening_count, opening_sentences, starts_paragraph
-from treeprune.text.tokens import Token, plain_forms
-from treeprune.trees.discourse import graft, with_units
+from treeprune.text.opening import ParsedArticle, opening_count, opening_sentences
+from treeprune.text.tokens import Token
+from treeprune.trees.tree import Tree
 
 log = logging.getLogger(__name__)
 LABEL_RULES = 1
-"""Part of the key of cached labels. Raise it when they are derived in another way."""
+"""This is part of the key of cached labels. Raise it when they are derived in another way."""
 
 
-def load_any(source: Source, *, annotator: int, parser: str) -> Corpus:
-    if not isinstance(source, Documents):
-        return load_corpus(source, annotator=annotator, parser=parser)
+def load_documents(source: Documents, *, annotator: int, parser: str) -> Corpus:
     source.summary_index(annotator)
     splits = held_apart(source.articles())
     splits["train"] = splits["train"][: source.most]
@@ -45,11 +42,18 @@ def load_any(source: Source, *, annotator: int, parser: str) -> Corpus:
         split: [[each.id, each.source, each.headlines, source.labels] for each in own]
         for split, own in examples.items()
     }
+    trees = (each.tree for own in examples.values() for each in own)
+    given = [
+        [each.extract, each.discourse and [each.discourse.labels, each.discourse.parents]]
+        for own in splits.values()
+        for each in own
+    ]
     return Corpus(
         title=source.title(annotator),
         parser=parser,
         checksum=fingerprint(content),
         added_checksums=(),
+        trees_checksum=fingerprint([trees_checksum(parser, trees), given]),
         opening=source.opening,
         **examples,
     )
@@ -90,23 +94,16 @@ def _opening(article: Article, words: int) -> Sequence[Sequence[Token]]:
     return article.sentences[: opening_count(article.text, article.sentences, words)]
 
 
-def _parsed(articles: Sequence[Article], opening: int, parser: str) -> list[ParsedArticle]:
-    openings = [_opening(article, opening) for article in articles]
-    forms = [[plain_forms([token.text for token in s]) for s in own] for own in openings]
-    if parser == "given":
+def _parsed(articles: Sequence[Article], words: int, parser: str) -> list[ParsedArticle]:
+    openings = [Opening(each.text, _opening(each, words), each.discourse) for each in articles]
+
+    def parse_sentences(sentences: list[list[str]]) -> list[Tree]:
+        if parser != "given":
+            return parse_corpus(sentences, parser=parser)
         given = zip(articles, openings, strict=True)
-        trees = iter([tree for each, own in given for tree in (each.syntax or ())[: len(own)]])
-    else:
-        trees = iter(parse_corpus([words for own in forms for words in own], parser=parser))
-    discourse_parser, parsed = load_discourse_parser(), []
-    for article, sentences, words in zip(articles, openings, forms, strict=True):
-        if whole := article.discourse:
-            discourse = with_units(whole, [n < len(words) for n in range(len(whole.leaves()))])
-        else:
-            discourse = discourse_parser.parse(words, starts_paragraph(article.text, sentences))
-        tree = graft(discourse, list(islice(trees, len(sentences))))
-        parsed.append(ParsedArticle(article.text, sentences, tree))
-    return parsed
+        return [tree for each, own in given for tree in (each.syntax or ())[: len(own.sentences)]]
+
+    return parse_articles(openings, parse_sentences, load_discourse_parser())
 
 
 def _extract_labels(article: Article, parsed: ParsedArticle) -> list[bool]:

@@ -1,120 +1,125 @@
-"""One run, from settings to a finished folder."""
+"""One run, from its config to a finished folder. The config is taken apart here, and only here."""
 
 import logging
-from collections.abc import Callable
-from functools import partial
-from statistics import fmean
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
-from treeprune.corpora.corpus import Corpus, Example
-from treeprune.corpora.document_sources import Documents
-from treeprune.corpora.mixing import mix, named_source
-from treeprune.errors import unknown_name
-from treeprune.evaluation.baselines import trivial_baselines
-from treeprune.models.neural.encoders import ENCODERS
-from treeprune.models.neural.heads import HEADS
-from treeprune.models.neural.vocabulary import UNKNOWN, Embedding
-from treeprune.runs.claim import check_folder, claimed
-from treeprune.runs.folder import (
-    METRICS,
-    CorpusFacts,
-    is_finished,
-    read_seed,
-    seed_folder,
-    write_references,
-    write_summary,
-)
-from treeprune.training.config.sections import MODEL_SETTINGS, StatisticalSettings
-from treeprune.training.config.settings import Settings
-from treeprune.training.documents import load_any
-from treeprune.training.families.stacked import check_sources, make_embedding
-from treeprune.training.lightning.fitting import train_stack
-from treeprune.training.lightning.processes import check_hardware, is_leader, on_each_device
+from treeprune.errors import InputError
+from treeprune.keys import choose
+from treeprune.registry import FAMILIES, MODELS
+from treeprune.runs.claim import check_folder, claimed, has_ended
+from treeprune.training.config import targets
+from treeprune.training.config.settings import RunSettings, Settings, parse_run_settings
+from treeprune.training.families.compressors import Task
+from treeprune.training.families.family import Family
+from treeprune.training.lightning.arguments import family_of
+from treeprune.training.lightning.data import TreeDataModule
+from treeprune.training.lightning.fitting import Fitter
+from treeprune.training.lightning.processes import Hardware, on_each_device
 
 log = logging.getLogger(__name__)
 
 
-def check_run(settings: Settings) -> None:
-    """Raise for any mistake that shows without reading the corpus."""
-    if settings.model.name not in (models := {*ENCODERS, *MODEL_SETTINGS}):
-        raise unknown_name("model", settings.model.name, models)
-    HEADS[settings.head.name]
-    check_folder(settings)
+@dataclass(frozen=True)
+class PlannedRun:
+    config: dict[str, Any]
+    """The config as the run's folder will hold it."""
+    family: Family
+    fitter: Fitter
+
+    @property
+    def folder(self) -> Path:
+        return self.fitter.folder
 
 
-def read_corpus(settings: Settings, load: Callable[..., Corpus] = load_any) -> Corpus:
-    source, parser = settings.source(), settings.parser
-    if parser == "auto" and not (settings.model.needs_trees or isinstance(source, Documents)):
-        parser = "none"
-    corpus = load(source, annotator=settings.annotator, parser=parser)
-    others = [
-        load(other, annotator=annotator, parser=parser)
-        for other, annotator in map(named_source, settings.also_train_on)
-    ]
-    return mix(corpus, others) if others or source.repeats_sentences else corpus
-
-
-def train_run(settings: Settings) -> None:
-    """Train whatever the run's folder still lacks."""
-    check_hardware(settings.trainer)
-    if not is_finished(settings.folder):
-        check_sources(settings)
-    corpus, folder = read_corpus(settings), settings.folder
-    if not is_leader(settings.trainer):
-        _train_stacks(settings, corpus, make_embedding(settings, corpus))
-        return
-    with claimed(settings, corpus):
-        if is_finished(folder):
-            log.info("%s is finished already.", folder.name)
-            return
-        unit = "documents" if corpus.opening else "sentences"
-        log.info("Training %s on %d %s.", folder.name, len(corpus.train), unit)
-        embedding = make_embedding(settings, corpus)
-        on_each_device(settings.trainer, partial(_train_stacks, settings, corpus, embedding))
-        write_references(folder, map(_reference_row, corpus.test))
-        write_summary(
-            folder,
-            seeds=[read_seed(folder, seed) for seed in settings.seed_range],
-            corpus=_facts(corpus, embedding),
-            data_checksum=corpus.checksum,
-            parser=corpus.parser,
-            baselines=trivial_baselines(corpus),
-            select_by=settings.select_by,
-        )
-
-
-def _train_stacks(settings: Settings, corpus: Corpus, embedding: Embedding | None) -> None:
-    seeds = settings.seed_range
-    stacks = settings.model.name in ENCODERS and ENCODERS[settings.model.name].stacks
-    size = (settings.trainer.stack or len(seeds)) if stacks else 1
-    for stack in [seeds[start : start + size] for start in range(0, len(seeds), size)]:
-        if all((seed_folder(settings.folder, seed) / METRICS).exists() for seed in stack):
-            continue
-        if isinstance(settings.model, StatisticalSettings):
-            # Imported here so that only these models pay for loading scikit-learn.
-            from treeprune.training.families.statistical import train_system
-
-            train_system(settings, corpus, stack[0])
-        else:
-            train_stack(settings, corpus, embedding, stack)
-
-
-def _reference_row(example: Example) -> dict[str, object]:
-    row = {"id": example.id, "text": " ".join(example.source)}
-    headlines = {"headlines": example.headlines} if example.headlines else {}
-    return {**row, "summaries": [" ".join(example.reference)], **headlines}
-
-
-def _facts(corpus: Corpus, embedding: Embedding | None) -> CorpusFacts:
-    sentences = {split: len(getattr(corpus, split)) for split in ("train", "validation", "test")}
-    if embedding is None:
-        return CorpusFacts(corpus.title, sentences, 0, 0, 0, 0.0)
-    vocabulary = embedding.vocabulary
-    test_words = vocabulary.number_words(word for row in corpus.test for word in row.source)
-    return CorpusFacts(
-        title=corpus.title,
-        sentences=sentences,
-        tags=len(vocabulary.tags),
-        words=len(vocabulary.words),
-        vector_size=embedding.word_vectors.shape[1],
-        unknown_word_share=100 * fmean(word == UNKNOWN for word in test_words),
+def plan_run(settings: Settings) -> PlannedRun:
+    """Plan a compressor's run. Raise for any mistake that shows without reading its data."""
+    config, trainer, corpus = settings.model_dump(), settings.trainer, dict(settings.corpus)
+    fitter = _fitter(settings, settings.folder, settings.group_name, config)
+    if trainer.cuda_graphs and (fitter.hardware.world_size() > 1 or trainer.gradient_clip_val):
+        raise InputError("trainer.cuda_graphs=true needs one device, and no clipping.")
+    data = TreeDataModule(
+        corpus.pop("name"),
+        annotator=settings.annotator,
+        parser=settings.parser,
+        also_train_on=settings.also_train_on,
+        batch_size=settings.batch_size,
+        epoch_size=settings.epoch_size,
+        data_seed=settings.data_seed,
+        **corpus,
     )
+    task = Task(
+        data=data,
+        model=choose(MODELS, settings.model),
+        seeds=settings.seed_range,
+        metrics=config["metrics"],
+        select_by=settings.select_by,
+        target_rate=settings.target,
+        patience=settings.patience,
+        stack=trainer.stack,
+        module_arguments={
+            "head": settings.head,
+            "embedding": settings.embedding,
+            "memory_size": settings.memory_size,
+            "learning_rate": settings.optimizer.learning_rate,
+            "weight_decay": settings.optimizer.weight_decay,
+            "optimizer": settings.optimizer.choice(),
+            "scheduler": settings.scheduler,
+            "start_from": settings.start_from,
+            "compiled": trainer.compiled,
+            "cuda_graphs": trainer.cuda_graphs,
+        },
+    )
+    return _checked(PlannedRun(config, family_of(task.model.name)(task, fitter), fitter))
+
+
+def plan_own_section(family: str, config: Mapping[str, Any]) -> PlannedRun:
+    """Plan the run of a family that takes its keys, its epochs too, from its own section."""
+    settings, key = parse_run_settings(config), f"{family}_training"
+    if (settings.trainer.devices, settings.trainer.num_nodes) != (1, 1):
+        log.warning("warning: a parser trains on one device.")
+        trainer = settings.trainer.model_copy(update={"devices": 1, "num_nodes": 1})
+        settings = settings.model_copy(update={"trainer": trainer})
+    stored = {key: config[key]} | settings.model_dump(exclude={"trainer": {"max_epochs"}})
+    fitter = _fitter(settings, Path(stored["output_dir"]), family, stored, leave_out="max_epochs")
+    return _checked(PlannedRun(stored, FAMILIES[family](config[key], fitter), fitter))
+
+
+def train_run(run: PlannedRun) -> None:
+    """Train whatever the run's folder still lacks."""
+    family, hardware = run.family, run.fitter.hardware
+    hardware.check()
+    if not has_ended(run.folder):
+        family.check_sources()
+    inputs = family.read()
+    if not hardware.is_leader():
+        family.fit()
+        return
+    with claimed(run.folder, run.config, inputs):
+        if has_ended(run.folder):
+            log.info("%s is finished already.", run.folder.name)
+            return
+        family.prepare()
+        on_each_device(hardware, family.fit)
+        family.finish()
+
+
+def _fitter(
+    settings: RunSettings, folder: Path, group: str, config: Mapping[str, Any], leave_out: str = ""
+) -> Fitter:
+    trainer = settings.trainer
+    return Fitter(
+        folder,
+        Hardware(trainer.accelerator, trainer.devices, trainer.num_nodes),
+        targets.logger_choice(settings.logger, folder, group, config),
+        targets.trainer_arguments(trainer, leave_out=leave_out),
+        targets.callbacks(settings.callbacks),
+    )
+
+
+def _checked(run: PlannedRun) -> PlannedRun:
+    run.fitter.check()
+    check_folder(run.folder, run.config)
+    return run

@@ -64,6 +64,7 @@ class Cell(nn.Module):
 
     def forward(self, forest: Forest, inputs: Tensor) -> Tensor:
         on_cpu_in_float32 = self.u.is_cpu and self.u.dtype == torch.float32
+        on_cpu_in_float32 &= not torch.is_autocast_enabled("cpu")
         if self.compiled and on_cpu_in_float32 and inputs.ndim == 2 and not inputs.requires_grad:
             # Imported here so that only training pays for loading numba.
             from treeprune.models.neural.compiled.unfolding import unfold_compiled

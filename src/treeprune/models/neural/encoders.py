@@ -16,17 +16,18 @@ from treeprune.trees.tree import Tree
 
 
 class Encoder(nn.Module):
-    """Every parameter has a leading seed axis. A model's own config keys arrive as keywords."""
+    """An encoder gives each word a state. Every parameter has a leading seed axis."""
 
+    family: ClassVar[str] = "stacked"
     stacks: ClassVar[bool] = True
-    """False for an encoder that takes only one seed at a time."""
+    """Set it to False if a parameter has no leading seed axis. Seeds then train in turn."""
 
     def __init__(self, seeds: Sequence[Generator], vector_size: int, memory_size: int):
         super().__init__()
         self.state_size = 2 * memory_size
 
     def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
-        """Prepare a batch. Training does this once, not once an epoch."""
+        """Prepare a batch, as forests or tensors. Training does this once, not once an epoch."""
         raise NotImplementedError
 
     def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
@@ -38,18 +39,9 @@ class Encoder(nn.Module):
 
 
 def _chain(labels: Sequence[int], *, backwards: bool = False) -> Paths:
-    """A sequence, as the tree in which each word is the child of the one before."""
+    """Turn a sequence into the tree in which each word is the child of the one before."""
     step = -1 if backwards else 1
     return Paths(labels[::step], range(-1, len(labels) - 1), range(len(labels))[::step])
-
-
-def _symbols(tree: Tree, vocabulary: Vocabulary) -> list[int]:
-    """A number for each node. Words are numbered after the tags."""
-    first_word = 1 + len(vocabulary.tags)
-    symbols = vocabulary.number_tags(tree.labels)
-    for leaf, word in zip(tree.leaves(), vocabulary.number_words(tree.words()), strict=True):
-        symbols[leaf] = first_word + word
-    return symbols
 
 
 def _vectors(symbols: Tensor, tags: Tensor, words: Tensor) -> Tensor:
@@ -70,7 +62,9 @@ class TopDownTreeLSTM(Encoder):
         self.cell = Cell(seeds, vector_size, memory_size)
 
     def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
-        return (build_forest(Paths(_symbols(t, vocabulary), t.parents, t.leaves()) for t in trees),)
+        return (
+            build_forest(Paths(vocabulary.number_nodes(t), t.parents, t.leaves()) for t in trees),
+        )
 
     def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
         states: Tensor = self.cell(forests[0], _vectors(forests[0].distinct_labels, tags, words))
@@ -86,7 +80,7 @@ class ParentSibling(Encoder):
         self.cell = SiblingCell(seeds, vector_size, memory_size)
 
     def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
-        return (build_forest(sibling_paths(tree, _symbols(tree, vocabulary)) for tree in trees),)
+        return (build_forest(sibling_paths(tree, vocabulary.number_nodes(tree)) for tree in trees),)
 
     def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
         inputs = _vectors(forests[0].distinct_labels // 2, tags, words)
@@ -99,15 +93,22 @@ class Bidirectional(Encoder):
     """An upward Child-Sum pass, whose states the top-down pass reads beside the labels."""
 
     def __init__(
-        self, seeds: Sequence[Generator], vector_size: int, memory_size: int, **options: bool
+        self,
+        seeds: Sequence[Generator],
+        vector_size: int,
+        memory_size: int,
+        *,
+        top_down: bool = True,
+        positions: bool = True,
     ):
         super().__init__(seeds, vector_size, memory_size)
-        self.passes = TwoWayPass(seeds, vector_size, memory_size, **options)
+        self.passes = TwoWayPass(
+            seeds, vector_size, memory_size, top_down=top_down, positions=positions
+        )
 
     def forests(self, trees: Sequence[Tree], vocabulary: Vocabulary) -> tuple[Forest, ...]:
-        return (
-            build_whole_forest(trees, [n for tree in trees for n in _symbols(tree, vocabulary)]),
-        )
+        symbols = [n for tree in trees for n in vocabulary.number_nodes(tree)]
+        return (build_whole_forest(trees, symbols),)
 
     def forward(self, forests: tuple[Forest, ...], tags: Tensor, words: Tensor) -> Tensor:
         (forest,) = forests

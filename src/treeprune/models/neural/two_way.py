@@ -76,9 +76,9 @@ def fold(forest: Forest, inputs: Tensor, w: Tensor, u: Tensor, b: Tensor) -> tup
         if states:
             h, c = states[-1]
             above = forest.branches[forest.parents[levels[depth + 1]]] - levels[depth].start
-            others = others + zeros.index_add(1, above, h) @ u_others
+            others = others + zeros.index_add(1, above, h.to(zeros)) @ u_others
             f = (forget.index_select(1, above) + h @ u_forget).sigmoid()
-            inherited = zeros.index_add(1, above, f * c)
+            inherited = zeros.index_add(1, above, (f * c).to(zeros))
         i, r, o = others.chunk(3, dim=-1)
         c = i.sigmoid() * r.tanh() + inherited
         states.append((o.sigmoid() * c.tanh(), c))

@@ -6,6 +6,8 @@ from functools import cached_property
 
 from torch import Tensor
 
+from treeprune.trees.tree import Tree
+
 UNKNOWN = 0
 """The number of every tag, and of every word, that training did not see."""
 NGRAM_SIZES = range(3, 7)
@@ -31,6 +33,13 @@ class Vocabulary:
 
     def number_words(self, words: Iterable[str]) -> list[int]:
         return [self._word_numbers.get(word.lower(), UNKNOWN) for word in words]
+
+    def number_nodes(self, tree: Tree) -> list[int]:
+        """Return a number for each node, in preorder. Words are numbered after the tags."""
+        first_word, numbers = 1 + len(self.tags), self.number_tags(tree.labels)
+        for leaf, word in zip(tree.leaves(), self.number_words(tree.words()), strict=True):
+            numbers[leaf] = first_word + word
+        return numbers
 
     def unknown(self, words: Iterable[str]) -> tuple[str, ...]:
         return tuple(sorted({word.lower() for word in words} - self._word_numbers.keys()))

@@ -21,7 +21,7 @@ from treeprune.trees.tree import Tree
 
 RATE_KNOTS = 11
 BATCH_WORDS = 400
-"""Small enough for a batch's activations to stay in the processor's cache."""
+"""A batch is small enough for its activations to stay in the processor's cache."""
 CALL_SUBWORDS = 2048
 """A very long sentence has hundreds of windows, whose attention would take gigabytes at once."""
 
@@ -31,7 +31,7 @@ class Design:
     base_model: BaseModel
     window: int
     annotators: tuple[str, ...] = ()
-    """Those that have a vector of their own. The first is the default."""
+    """The annotators who have a vector of their own. The first is the default."""
     reads_rate: bool = False
     tree_size: int | None = None
     """The units of the tree pass, if there is one."""
@@ -53,7 +53,7 @@ class SubwordBatch:
 
 
 class TreePass(nn.Module):
-    """Adds to each word's log-odds. It starts at zero, and so leaves a trained encoder's alone."""
+    """This pass adds to each word's log-odds. It starts at zero, so a trained encoder is unhurt."""
 
     def __init__(self, seed: int, state_size: int, tags: int, size: int) -> None:
         super().__init__()
@@ -64,13 +64,15 @@ class TreePass(nn.Module):
 
     def forward(self, forest: WholeForest, states: Tensor) -> Tensor:
         inputs = self.tags.index_select(0, forest.symbols)
-        inputs = inputs.index_copy(0, forest.outputs, self.words(states))
+        inputs = inputs.index_copy(0, forest.outputs, self.words(states).to(inputs.dtype))
         logits: Tensor = self.passes(forest, inputs) @ self.out
         return logits
 
 
 class PretrainedNetwork(Scorer):
     """A hint adds a vector to every subword's embedding: the rate's, or else the annotator's."""
+
+    kind = "pretrained"
 
     def __init__(self, design: Design, seed: int = 0) -> None:
         super().__init__()

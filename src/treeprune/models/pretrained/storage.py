@@ -2,31 +2,39 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
+from treeprune.files.adapters import merge_weights, with_stored_names
 from treeprune.files.hub import BaseModel
-from treeprune.files.weights import pack_weights, read_model_config, read_weights
-from treeprune.files.writing import write_bytes, write_json
+from treeprune.files.weights import pack_weights, read_weights
+from treeprune.files.writing import write_bytes
 from treeprune.models.pretrained.network import Design, PretrainedNetwork
-from treeprune.models.pretrained.tuning import apply_weights, tuned_weights
-
-FORMAT_VERSION = 1
-KIND = "pretrained"
+from treeprune.models.storage import WEIGHTS, Kind
+from treeprune.registry import register
 
 
-def save_pretrained(folder: Path, network: PretrainedNetwork) -> None:
-    weights = {
-        name: tensor.half() if name.startswith("encoder.") and tensor.ndim > 1 else tensor
-        for name, tensor in tuned_weights(network).items()
-    }
-    write_bytes(folder / "weights.safetensors", pack_weights(weights))
-    header = {"format_version": FORMAT_VERSION, "kind": KIND}
-    write_json(folder / "config.json", header | asdict(network.design))
+@register("kind", PretrainedNetwork.kind)
+class PretrainedKind(Kind[PretrainedNetwork]):
+    version = 1
+
+    def save(self, folder: Path, model: PretrainedNetwork, position: int) -> dict[str, Any]:
+        tuned = ((name, p) for name, p in model.named_parameters() if name not in model.untouched)
+        weights = {
+            name: tensor.half() if name.startswith("encoder.") and tensor.ndim > 1 else tensor
+            for name, tensor in with_stored_names(tuned).items()
+        }
+        write_bytes(folder / WEIGHTS, pack_weights(weights))
+        return asdict(model.design)
+
+    def load(self, folder: Path, config: dict[str, Any]) -> PretrainedNetwork:
+        weights, _ = read_weights(folder / WEIGHTS)
+        network = PretrainedNetwork(read_design(config))
+        network.untouched = merge_weights(network.named_parameters(), weights, encoder="encoder.")
+        return network.eval()
 
 
-def load_pretrained(folder: Path) -> PretrainedNetwork:
-    config = read_model_config(folder, kind=KIND, version=FORMAT_VERSION)
-    weights, _ = read_weights(folder / "weights.safetensors")
-    design = Design(
+def read_design(config: dict[str, Any]) -> Design:
+    return Design(
         base_model=BaseModel(**config["base_model"]),
         window=config["window"],
         annotators=tuple(config["annotators"]),
@@ -34,6 +42,3 @@ def load_pretrained(folder: Path) -> PretrainedNetwork:
         tree_size=config["tree_size"],
         tags=tuple(config["tags"]),
     )
-    network = PretrainedNetwork(design)
-    apply_weights(network, weights)
-    return network.eval()

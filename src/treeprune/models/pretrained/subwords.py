@@ -29,7 +29,7 @@ def windows(subwords: int, size: int) -> Iterator[tuple[range, range]]:
 class Subwords:
     def __init__(self, tokenizer: Any, window: int) -> None:
         """`window` counts the encoder's start and stop tokens."""
-        self.tokenizer = tokenizer
+        self.tokenizer, self.window = tokenizer, window
         probe = tokenizer("a", return_special_tokens_mask=True)
         ordinary = [n for n, special in enumerate(probe["special_tokens_mask"]) if not special]
         self.start = probe["input_ids"][: ordinary[0]]
@@ -40,8 +40,11 @@ class Subwords:
     def __deepcopy__(self, memo: object) -> "Subwords":
         return self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Subwords, (self.tokenizer, self.window)
+
     def _of_word(self, word: str) -> list[int]:
-        """Never empty, so that every word has a state."""
+        """Return at least one subword, so that every word has a state."""
         if word == "<unk>" and self.tokenizer.unk_token_id is not None:
             return [self.tokenizer.unk_token_id]
         text = " " * (word not in _UNSPACED) + _SPELLING.get(word, word)[:_WORD_CHARACTERS]

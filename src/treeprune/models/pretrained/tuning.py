@@ -6,39 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from treeprune.files.adapters import add_adapter
 from treeprune.models.pretrained.network import PretrainedNetwork
-
-_STORED_NAMES = {
-    "lora_A.default.weight": "weight.down",
-    "lora_B.default.weight": "weight.up",
-    "base_layer.": "",
-}
-
-
-def tuned_weights(network: PretrainedNetwork) -> dict[str, Tensor]:
-    """All that differs from the base model. An adapted matrix NAME gains NAME.up @ NAME.down."""
-    weights = {}
-    for name, parameter in network.named_parameters():
-        if name not in network.untouched:
-            for ours, stored in _STORED_NAMES.items():
-                name = name.replace(ours, stored)
-            weights[name] = parameter.detach()
-    return weights
-
-
-@torch.no_grad()
-def apply_weights(network: PretrainedNetwork, weights: Mapping[str, Tensor]) -> None:
-    """Put `tuned_weights` into a network that has no adapter."""
-    left = {name: tensor.float() for name, tensor in weights.items()}
-    for name, parameter in network.named_parameters():
-        if f"{name}.up" in left:
-            parameter.addmm_(left.pop(f"{name}.up"), left.pop(f"{name}.down"))
-        elif name in left or not name.startswith("encoder."):
-            parameter.copy_(left.pop(name).reshape(parameter.shape))
-        else:
-            network.untouched.add(name)
-    if left:
-        raise ValueError(f"{next(iter(left))} fits no part of the encoder")
 
 
 @torch.no_grad()
@@ -81,13 +50,9 @@ def _adapt(
     rank: int,
     seed: int,
 ) -> None:
-    from peft import LoraConfig, inject_adapter_in_model
-
     with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(seed)
-        # With alpha equal to the rank, a weight is simply its own plus up @ down.
-        adapter = LoraConfig(r=rank, lora_alpha=rank, target_modules=list(layers))
-        inject_adapter_in_model(adapter, encoder)
+        add_adapter(encoder, rank=rank, layers=list(layers))
     for name, layer in layers.items():
         change = start.get(f"{name}.weight", layer.weight) - layer.weight
         if change.any():

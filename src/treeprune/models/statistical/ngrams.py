@@ -11,7 +11,7 @@ from treeprune.errors import InputError, place
 from treeprune.files.text import read_lines
 from treeprune.files.writing import replacing
 
-START, STOP, UNKNOWN = "<s>", "</s>", "<unk>"
+START, STOP, UNKNOWN_WORD = "<s>", "</s>", "<unk>"
 ORDER = 3
 _LOG_ZERO = -99.0
 _SECTION = re.compile(r"\\(\d+)-grams:")
@@ -32,7 +32,7 @@ class Ngrams:
 
         Our own models are in lower case, but a user's model may be cased.
         """
-        return next((w for w in (word, word.lower()) if w in self.probabilities), UNKNOWN)
+        return next((w for w in (word, word.lower()) if w in self.probabilities), UNKNOWN_WORD)
 
     def probability(self, gram: Sequence[str]) -> float:
         """Return p(last word | the words before it). All the words must be in the vocabulary."""
@@ -61,13 +61,13 @@ def kneser_ney(sentences: Iterable[Sequence[str]], vocabulary: Collection[str]) 
     known = set(vocabulary) - {START, STOP}
     counts: list[Counter[str]] = [Counter() for _ in range(ORDER)]
     for sentence in sentences:
-        words = [START, *(word if word in known else UNKNOWN for word in sentence), STOP]
+        words = [START, *(word if word in known else UNKNOWN_WORD for word in sentence), STOP]
         counts[1][f"{START} {words[1]}"] += 1
         counts[2].update(map(" ".join, zip(words, words[1:], words[2:], strict=False)))
     for order in (2, 1):
         counts[order - 1].update(gram.partition(" ")[2] for gram in counts[order])
 
-    words = sorted(known | {STOP, UNKNOWN})
+    words = sorted(known | {STOP, UNKNOWN_WORD})
     lower, probabilities, backoffs = {"": 1 / len(words)}, {START: _LOG_ZERO}, dict[str, float]()
     for order, own in enumerate(counts):
         times = Counter(own.values())
@@ -106,8 +106,10 @@ def read_arpa(path: Path) -> Ngrams:
     for number, line in enumerate(read_lines(path), start=1):
         fields = [field for field in line.replace("\t", " ").split(" ") if field]
         if fields == ["\\end\\"]:
-            if UNKNOWN not in model.probabilities or STOP not in model.probabilities:
-                raise InputError(f"{path} lacks {UNKNOWN} or {STOP}. Give a model that has both.")
+            if UNKNOWN_WORD not in model.probabilities or STOP not in model.probabilities:
+                raise InputError(
+                    f"{path} lacks {UNKNOWN_WORD} or {STOP}. Give a model that has both."
+                )
             return model
         if len(fields) == 1 and (section := _SECTION.fullmatch(fields[0])):
             order = int(section[1])

@@ -149,7 +149,7 @@ def fit_classifier(
     }
 
 
-def counted_guesses(sample: Sample, points: Sequence[Point], *, by_tag: bool) -> list[bool]:
+def majority_guesses(sample: Sample, points: Sequence[Point], *, by_tag: bool) -> list[bool]:
     """Predict the sample's majority label, either overall or among the nodes with the same tag."""
     votes: dict[str, Counter[bool]] = defaultdict(Counter)
     for (tree, node), label in zip(sample.points, sample.labels.tolist(), strict=True):

@@ -9,16 +9,13 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from treeprune.files.records import read_json
-from treeprune.files.weights import read_model_config, reading_model
-from treeprune.files.writing import write_json, write_text
+from treeprune.files.writing import write_text
 from treeprune.models.statistical.language import LanguageModel
 from treeprune.models.statistical.ngrams import read_arpa, write_arpa
 from treeprune.models.statistical.noisy_channel import NoisyChannel
 from treeprune.models.statistical.scores import Channel
 from treeprune.models.statistical.svm import KernelChannel
 
-FORMAT_VERSION = 1
-KIND = "statistical"
 _CHANNELS: dict[str, Callable[[Any], Channel]] = {
     "noisy_channel": NoisyChannel.restored,
     "tree_kernel": KernelChannel.restored,
@@ -44,20 +41,18 @@ class System:
     search: Search
 
 
-def save_system(folder: Path, system: System) -> None:
+def write_system(folder: Path, system: System) -> dict[str, Any]:
+    """Write the system's files, and return what its config.json should hold."""
     write_text(folder / "channel.json", json.dumps(system.channel.stored()))
     write_arpa(folder / "general.arpa", system.language.general)
     write_arpa(folder / "headlines.arpa", system.language.headlines)
-    config = {"format_version": FORMAT_VERSION, "kind": KIND, "channel": system.name}
-    config["headline_share"] = system.language.headline_share
-    write_json(folder / "config.json", config | {"search": asdict(system.search)})
+    share = system.language.headline_share
+    return {"channel": system.name, "headline_share": share, "search": asdict(system.search)}
 
 
-def load_system(folder: Path) -> System:
-    with reading_model(folder):
-        config = read_model_config(folder, kind=KIND, version=FORMAT_VERSION)
-        channel = _CHANNELS[config["channel"]](read_json(folder / "channel.json"))
-        general, headlines = (read_arpa(folder / f"{n}.arpa") for n in ("general", "headlines"))
-        language = LanguageModel(general, headlines, float(config["headline_share"]))
-        search = TypeAdapter(Search).validate_python(config["search"])
-        return System(config["channel"], channel, language, search)
+def read_system(folder: Path, config: dict[str, Any]) -> System:
+    channel = _CHANNELS[config["channel"]](read_json(folder / "channel.json"))
+    general, headlines = (read_arpa(folder / f"{n}.arpa") for n in ("general", "headlines"))
+    language = LanguageModel(general, headlines, float(config["headline_share"]))
+    search = TypeAdapter(Search).validate_python(config["search"])
+    return System(config["channel"], channel, language, search)

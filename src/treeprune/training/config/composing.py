@@ -1,8 +1,10 @@
 """From a command line to checked settings, through Hydra, with its errors turned into ours."""
 
+import inspect
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, cast
 
@@ -21,6 +23,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from treeprune.errors import InputError, unknown_name
 from treeprune.files.locations import packaged
+from treeprune.training.config.plugin_configs import plugin_folders, store_plugin_options
 from treeprune.training.config.settings import Settings, parse_settings
 
 # treeprune writes its own folders and logs; Hydra would leave a second set beside them.
@@ -30,6 +33,11 @@ QUIET_HYDRA = [
     "hydra/job_logging=none",
     "hydra/hydra_logging=none",
 ]
+_MEANT = {
+    **dict.fromkeys(("epochs", "max_epochs", "num_epochs", "trainer.epochs"), "trainer.max_epochs"),
+    **dict.fromkeys(("lr", "optimizer.lr"), "optimizer.learning_rate"),
+    "metric": "metrics",
+}
 
 
 def resolved(config: DictConfig) -> dict[str, Any]:
@@ -56,7 +64,7 @@ def parse_overrides(overrides: Sequence[str]) -> list[Override]:
 
 
 def quoted(path: Path) -> str:
-    """A path as the value of an override."""
+    """Spell a path as the value of an override."""
     return "'" + str(path).replace("'", r"\'") + "'"
 
 
@@ -68,12 +76,12 @@ class Composer:
         version.setbase("1.3")
         GlobalHydra.instance().clear()
         search = create_config_search_path(str(Path(folder or packaged("conf")).resolve()))
-        if extra:
-            if not Path(extra).is_dir():
-                raise InputError(f"--config-dir: there is no folder {extra}.")
-            # Hydra wants its schemas last.
-            schemas = SearchPathQuery(provider="schema")
-            search.prepend("command-line", f"file://{Path(extra).resolve()}", anchor=schemas)
+        if extra and not Path(extra).is_dir():
+            raise InputError(f"--config-dir: there is no folder {extra}.")
+        store_plugin_options()
+        for own in [*([Path(extra).resolve()] if extra else []), *plugin_folders()]:
+            # Hydra wants its schemas last, where a plugin's own YAML file goes before its defaults.
+            search.prepend("user", f"file://{own}", anchor=SearchPathQuery(provider="schema"))
         self.hydra = Hydra.create_main_hydra2("treeprune", search)
         self.name = name or "config"
 
@@ -87,7 +95,7 @@ class Composer:
             return to_settings(self.compose(overrides))
 
     def expand(self, overrides: Sequence[str]) -> list[list[str]]:
-        """The overrides of each job of a grid sweep, with those that an experiment declares."""
+        """List the overrides of each job of a grid, with those that an experiment declares."""
         declared = self.compose(overrides, RunMode.MULTIRUN).hydra.sweeper.get("params") or {}
         grid = parse_overrides([*(f"{k}={v}" for k, v in declared.items()), *overrides])
         with self.explaining():
@@ -119,13 +127,17 @@ class Composer:
         return InputError(message.strip().splitlines()[0] + cause)
 
     def _keys_beside(self, key: str) -> list[str]:
-        """The keys that the user may have meant."""
+        """List the keys that the user may have meant."""
+        if key in _MEANT:
+            raise InputError(f'Unknown key "{key}". Did you mean "{_MEANT[key]}"?')
         section, _, name = key.rpartition(".")
         config = self.compose([])
         keys = {str(top) for top in config if top != "hydra"} | {"experiment"}
         for top in sorted(keys):
             if isinstance(node := config.get(top), DictConfig) and name in node and not section:
                 raise InputError(f'Unknown key "{key}". Did you mean "{top}.{name}"?')
+        if _may_be_added(section, name):
+            raise InputError(f'The config has no key "{key}" yet. Add it with a plus: +{key}=…')
         if section not in keys:
             return sorted(keys)
         options = self.hydra.config_loader.get_group_options(section)
@@ -138,4 +150,15 @@ class Composer:
             beside |= {f"{section}.{other!s}" for other in names}
         if having:
             raise InputError(f"The chosen {section} has no key {key}. Add {' or '.join(having)}.")
+        if section in ("optimizer", "scheduler") and not get_close_matches(key, beside, cutoff=0.9):
+            raise InputError(f'Unknown key "{key}". If the {section} takes it, write +{key}=…')
         return sorted(beside or keys)
+
+
+def _may_be_added(section: str, name: str) -> bool:
+    """Say whether a key is one of those that only the chosen class knows."""
+    if section == "trainer":
+        from pytorch_lightning import Trainer
+
+        return name in inspect.signature(Trainer).parameters
+    return name == "_target_" or section.startswith(("callbacks.", "logger."))

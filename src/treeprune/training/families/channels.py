@@ -2,13 +2,16 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from treeprune.corpora.corpus import Corpus, Example
 from treeprune.corpora.mixing import mix, named_source
 from treeprune.errors import InputError
+from treeprune.keys import Count
 from treeprune.models.statistical.noisy_channel import NoisyChannel, count_expansions
 from treeprune.models.statistical.scores import (
     Channel,
@@ -27,11 +30,10 @@ from treeprune.models.statistical.svm import (
 from treeprune.models.statistical.svm_fitting import (
     Sample,
     SentenceNodes,
-    counted_guesses,
     fit_classifier,
+    majority_guesses,
 )
-from treeprune.training.config.sections import KernelSettings, StatisticalSettings
-from treeprune.training.documents import load_any
+from treeprune.training.corpora import load_any
 from treeprune.trees.discourse import has_discourse
 from treeprune.trees.tree import Tree
 
@@ -40,25 +42,38 @@ Accuracies = list[dict[str, Any]]
 """The rows of our Table 1."""
 
 
-def fit_channel(
-    model: StatisticalSettings, corpus: Corpus, parser: str, seed: int
+@dataclass(frozen=True, kw_only=True)
+class KernelKeys:
+    """How the two SVMs are fitted."""
+
+    nodes: Literal["all", "choices"] = "choices"
+    gaps: bool = False
+    fragments: bool = True
+    decay: Annotated[float, Field(gt=0, le=1)] = 0.5
+    longest: Count = 4
+    points: Annotated[int, Field(ge=100)] = 20000
+    search_points: Annotated[int, Field(ge=100)] = 2000
+    each_kernel: bool = False
+
+
+def count_channel(corpora: Mapping[str, Corpus]) -> Channel:
+    """`corpora` has one corpus for syntax and one for discourse."""
+    counts = (
+        count_expansions(_labelled(own.train, level), discourse=level == "discourse")
+        for level, own in corpora.items()
+    )
+    return NoisyChannel(sum(counts, Counter()))
+
+
+def fit_kernel_channel(
+    keys: KernelKeys, corpora: Mapping[str, Corpus], seed: int
 ) -> tuple[Channel, Accuracies]:
-    corpora = {
-        "syntax": _lent(model.syntax_from, corpus, parser, documents=False),
-        "discourse": _lent(model.discourse_from, corpus, parser, documents=True),
-    }
-    if not isinstance(model, KernelSettings):
-        counts = (
-            count_expansions(_labelled(own.train, level), discourse=level == "discourse")
-            for level, own in corpora.items()
-        )
-        return NoisyChannel(sum(counts, Counter())), []
-    fitted = [_fit_level(model, level, own, seed) for level, own in corpora.items()]
+    fitted = [_fit_level(keys, level, own, seed) for level, own in corpora.items()]
     return KernelChannel(*(each for each, _ in fitted)), [r for _, rows in fitted for r in rows]
 
 
-def _lent(name: str | None, corpus: Corpus, parser: str, *, documents: bool) -> Corpus:
-    """Another corpus, less the training pairs that this one holds out."""
+def lent_corpus(name: str | None, corpus: Corpus, parser: str, *, documents: bool) -> Corpus:
+    """Read another corpus, less the training pairs that this one holds out."""
     if name is None:
         return corpus
     source, annotator = named_source(name, documents=documents)
@@ -98,7 +113,7 @@ def _groups(examples: Sequence[Example], level: str, nodes: str) -> list[Sentenc
 
 
 def _fit_level(
-    model: KernelSettings, level: str, corpus: Corpus, seed: int
+    model: KernelKeys, level: str, corpus: Corpus, seed: int
 ) -> tuple[NodeClassifier | None, Accuracies]:
     groups = _groups(corpus.train, level, model.nodes)
     if len(groups) < 2 or len({label for group in groups for _, label in group}) < 2:
@@ -119,7 +134,7 @@ def _fit_level(
     for name, by_tag in (("majority", False), ("tag alone", True)):
         parts = {"training": sample} | ({"held_out": test} if test else {})
         guesses = {
-            k: counted_guesses(sample, own.points, by_tag=by_tag) for k, own in parts.items()
+            k: majority_guesses(sample, own.points, by_tag=by_tag) for k, own in parts.items()
         }
         rows.append(row(name, {key: parts[key].accuracy(guesses[key]) for key in parts}))
     start = Mixture(level == "discourse", model.gaps, model.fragments, model.decay, model.longest)

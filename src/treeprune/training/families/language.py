@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from treeprune.corpora.articles import Article, letters
@@ -22,15 +23,24 @@ from treeprune.models.statistical.ngrams import (
 )
 from treeprune.text.sentences import split_sentences
 from treeprune.text.tokens import plain_forms
-from treeprune.training.config.sections import StatisticalSettings
 from treeprune.training.documents import fingerprints, held_apart
 
 log = logging.getLogger(__name__)
 Sentences = list[list[str]]
 
 
-def fit_language(model: StatisticalSettings, source: Source, corpus: Corpus) -> LanguageModel:
-    """Of sentences, "general" is the sources and "headlines" the compressions."""
+@dataclass(frozen=True)
+class LanguageText:
+    """For a corpus of sentences, the sources are general text and the compressions are short."""
+
+    sources: Sentences
+    prose: list[str]
+    short: Sentences
+    validation: Sentences
+    is_of_headlines: bool
+
+
+def gather_text(source: Source, corpus: Corpus, also_read: Sequence[str]) -> LanguageText:
     is_of_headlines = isinstance(source, Documents)
     if isinstance(source, Documents):
         splits = held_apart(source.articles())
@@ -44,25 +54,33 @@ def fit_language(model: StatisticalSettings, source: Source, corpus: Corpus) -> 
         held_out, texts = set(), []
         short, wanted = ([e.reference for e in own] for own in (corpus.train, corpus.validation))
     sources = [] if is_of_headlines else [example.source for example in corpus.train]
-    texts += [a.text for a in _more_articles(model.also_read) if not held_out & fingerprints(a)]
+    texts += [a.text for a in _more_articles(also_read) if not held_out & fingerprints(a)]
+    return LanguageText(sources, texts, short, wanted, is_of_headlines)
+
+
+def fit_language(text: LanguageText, general_path: str | None) -> LanguageModel:
+    """`general_path` is an ARPA file to use in place of our own model of general text."""
+    sources, texts, short = text.sources, text.prose, text.short
 
     def spoken(sentences: Iterable[Sequence[str]]) -> Sentences:
         """Headlines have next to no punctuation, so their model passes over it."""
         return [
-            [w.lower() for w in words if not is_of_headlines or any(map(str.isalnum, w))]
+            [w.lower() for w in words if not text.is_of_headlines or any(map(str.isalnum, w))]
             for words in sentences
         ]
 
     def estimate() -> Ngrams:
         log.info("Counting trigrams; they are cached for next time.")
-        prose = (plain_forms([t.text for t in s]) for text in texts for s in split_sentences(text))
+        prose = (plain_forms([t.text for t in s]) for own in texts for s in split_sentences(own))
         general = spoken(sources) + spoken(prose)
         return kneser_ney(general, frequent_words(general + spoken(short)))
 
-    own = model.language_model_path
-    general = read_arpa(Path(own) if own else _cached([sources, texts, short], estimate))
+    path = Path(general_path) if general_path else _cached([sources, texts, short], estimate)
+    general = read_arpa(path)
     known = [[general.known(word) for word in words] for words in spoken(short)]
-    return LanguageModel(general, kneser_ney(known, general.vocabulary())).tuned(spoken(wanted))
+    return LanguageModel(general, kneser_ney(known, general.vocabulary())).tuned(
+        spoken(text.validation)
+    )
 
 
 def _cached(content: object, estimate: Callable[[], Ngrams]) -> Path:

@@ -1,162 +1,170 @@
-"""The network that a config describes, new or with an earlier run's weights."""
+"""Networks that are trained from scratch, many seeds in one pass: TreeLSTMs, LSTMs, plugins."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
+from torch.func import functional_call
 
-from treeprune.corpora.corpus import Corpus
 from treeprune.errors import InputError
-from treeprune.files.hub import BaseModel
-from treeprune.files.text import read_lines
-from treeprune.files.vectors import read_vectors
-from treeprune.files.weights import read_weights
-from treeprune.models.neural import embeddings
+from treeprune.files.locations import fingerprint
+from treeprune.keys import make, own_keys
+from treeprune.models.neural.heads import Head
 from treeprune.models.neural.network import Architecture, Network
-from treeprune.models.neural.vocabulary import Embedding
-from treeprune.models.scorer import Scorer
+from treeprune.models.neural.storage import describe_architecture, read_architecture
+from treeprune.models.neural.vocabulary import Embedding, Vocabulary
 from treeprune.models.storage import load_model, locate_model
-from treeprune.parsing.storage import PACKAGED, locate_parser
-from treeprune.training.config.sections import (
-    PretrainedSettings,
-    StatisticalSettings,
-    VectorFileSettings,
-)
-from treeprune.training.config.settings import FROM_PARSER, Settings
+from treeprune.registry import EMBEDDINGS, HEADS, MODELS, register
+from treeprune.training.families.compressors import CompressorFamily, path_checksums
+from treeprune.training.families.neural import NeuralFamily
+from treeprune.training.lightning.batches import DataNeeds
+from treeprune.training.lightning.builder import Builder, Step
+from treeprune.training.lightning.data import TreeDataModule
 
-if TYPE_CHECKING:
-    from treeprune.models.pretrained.network import PretrainedNetwork
+log = logging.getLogger(__name__)
 
 
-def check_sources(settings: Settings) -> None:
-    """Raise if the encoder, the earlier run or the vector file is missing or doesn't fit."""
-    if isinstance(model := settings.model, PretrainedSettings):
-        from treeprune.models.pretrained.base import pin
+class StackedBuilder(Builder[Network]):
+    defaults = CompressorFamily.defaults
 
-        _earlier_encoder(settings, pin(model.encoder, model.revision))
-    elif isinstance(model, StatisticalSettings):
-        if model.language_model_path:
-            next(read_lines(Path(model.language_model_path)), None)
-    elif settings.start_from:
-        _earlier_network(settings)
-    elif isinstance(settings.embedding, VectorFileSettings):
-        read_vectors(Path(str(settings.embedding.path)), first=1, wanted=())
+    def check(self) -> None:
+        if not (isinstance(head := HEADS[self.head.name], type) and issubclass(head, Head)):
+            raise InputError(f'The head "{self.head.name}" must be a subclass of treeprune.Head.')
+        if self.start_from == "parser":
+            raise InputError("start_from=parser needs model=pretrained.")
+        make(EMBEDDINGS, self.embedding)
+
+    def stacks(self) -> bool:
+        return bool(MODELS[self.model.name].stacks and HEADS[self.head.name].stacks)
+
+    def data_needs(self, seed: int) -> DataNeeds:
+        return DataNeeds()
+
+    def unused_keys(self) -> list[str]:
+        return []
+
+    def check_sources(self) -> None:
+        if self.start_from:
+            self._earlier()
+        else:
+            make(EMBEDDINGS, self.embedding).check()
+
+    def checksums(self) -> dict[str, Callable[[], str]]:
+        # An earlier run brings its own vectors.
+        return super().checksums() or path_checksums("embedding", self.embedding)
+
+    def word_vectors(self, data: TreeDataModule) -> Embedding:
+        def vectors() -> Embedding:
+            if self.start_from:
+                return self._earlier().embedding()
+            trees = [example.tree for example in data.read().train]
+            made: Embedding = make(EMBEDDINGS, self.embedding).make(trees, data.data_seed)
+            return made
+
+        return data.remember(fingerprint([self.embedding.section(), self.start_from]), vectors)
+
+    def build(self, data: TreeDataModule, seeds: Sequence[int]) -> Network:
+        network = Network(self._architecture(), self.word_vectors(data), seeds)
+        if self.start_from:
+            earlier = dict(self._earlier().named_parameters())
+            for name, parameter in network.named_parameters():
+                if name in earlier:
+                    parameter.data.copy_(earlier[name].detach())
+        return network
+
+    def describe(self, network: Network) -> dict[str, Any]:
+        ngrams = network.ngram_vectors
+        return describe_architecture(network.architecture) | {
+            "vocabulary": asdict(network.vocabulary),
+            "width": network.word_vectors.shape[1],
+            "buckets": None if ngrams is None else len(ngrams),
+        }
+
+    def rebuild(self, description: dict[str, Any], seeds: Sequence[int]) -> Network:
+        names, width, buckets = (description[key] for key in ("vocabulary", "width", "buckets"))
+        vocabulary = Vocabulary(tuple(names["tags"]), tuple(names["words"]))
+        ngrams = torch.zeros(buckets, width) if buckets else None
+        embedding = Embedding(vocabulary, torch.zeros(1 + len(vocabulary.words), width), ngrams)
+        return Network(read_architecture(description, "This checkpoint"), embedding, seeds)
+
+    def choose_path(self, network: Network, *, compiled: bool, precision: str) -> None:
+        obstacles = {
+            f"precision={precision}": precision != "32-true",
+            "embedding.tune": network.architecture.tune_words,
+            "embedding.learn_tags": network.architecture.learn_tags,
+        }
+        found = [name for name, is_there in obstacles.items() if is_there]
+        if compiled and found and network.cells() and network.device.type == "cpu":
+            log.warning("The compiled path cannot serve %s, so the plain one is taken.", found[0])
+        network.use_compiled_cells(compiled and not found)
+
+    def outputs(
+        self,
+        network: Network,
+        inputs: Any,
+        seeds: Sequence[int],
+        positions: Sequence[int],
+        step: Step | None,
+    ) -> Tensor:
+        arguments = inputs, self._dropout_mask(network, inputs, seeds, step) if step else None
+        if len(positions) < network.stack_size:
+            index = _index(tuple(positions), network.device)
+            weights = {name: w.index_select(0, index) for name, w in network.named_parameters()}
+            outputs: Tensor = functional_call(network, weights, arguments)
+        else:
+            outputs = network(*arguments)
+        return outputs
+
+    def _dropout_mask(
+        self, network: Network, inputs: Any, seeds: Sequence[int], step: Step
+    ) -> Tensor | None:
+        rate = self.model.keys["dropout"]
+        # An encoder that takes `dropout` applies it where it sees fit.
+        if not rate or "dropout" in own_keys(MODELS[self.model.name]):
+            return None
+        shape = (len(inputs.words), network.encoder.state_size)
+        draws = [np.random.default_rng(step.key(seed)).random(shape, np.float32) for seed in seeds]
+        mask: Tensor = (torch.from_numpy(np.stack(draws)).to(network.device) >= rate) / (1 - rate)
+        return mask
+
+    def _architecture(self) -> Architecture:
+        taken = own_keys(MODELS[self.model.name])
+        return Architecture(
+            self.model.name,
+            self.head.name,
+            self.memory_size,
+            options={key: value for key, value in self.model.keys.items() if key in taken},
+            tune_words=self.embedding.keys["tune"],
+            learn_tags=self.embedding.keys["learn_tags"],
+            head_options=self.head.keys,
+        )
+
+    def _earlier(self) -> Network:
+        earlier, wanted = load_model(locate_model(str(self.start_from))), self._architecture()
+        if not isinstance(earlier, Network):
+            advice = "is a pretrained encoder. Add model=pretrained"
+            raise self.cannot_start(
+                advice if earlier.kind == "pretrained" else "is no network. Omit it"
+            )
+        for key, found in vars(earlier.architecture).items():
+            # Vectors that were frozen may begin to learn.
+            if found != getattr(wanted, key) and found is not False:
+                raise self.cannot_start(f"has the {key} {found}. Choose the same")
+        return earlier
 
 
-def make_embedding(settings: Settings, corpus: Corpus) -> Embedding | None:
-    """None for a model that brings its own, or needs none."""
-    if isinstance(settings.model, PretrainedSettings | StatisticalSettings):
-        return None
-    if settings.start_from:
-        return _earlier_network(settings).embedding()
-    trees, options = [example.tree for example in corpus.train], settings.embedding.options()
-    if settings.embedding.name == "file":
-        return embeddings.file_embedding(trees, **options)
-    if settings.embedding.name == "fasttext":
-        return embeddings.fasttext_embedding(trees, seed=settings.data_seed, **options)
-    return embeddings.word2vec_embedding(trees, seed=settings.data_seed, **options)
+@lru_cache(64)
+def _index(positions: tuple[int, ...], device: torch.device) -> Tensor:
+    """A CUDA graph cannot copy from the host, so each index is made only once."""
+    with torch.inference_mode(False):
+        return torch.tensor(positions, device=device)
 
 
-def stacked_network(settings: Settings, embedding: Embedding, seeds: Sequence[int]) -> Network:
-    network = Network(_architecture(settings), embedding, seeds)
-    if settings.start_from:
-        earlier = dict(_earlier_network(settings).named_parameters())
-        for name, parameter in network.named_parameters():
-            if name in earlier:
-                parameter.data.copy_(earlier[name].detach())
-    if settings.trainer.compiled:
-        network.use_compiled_cells()
-    return network
-
-
-def _architecture(settings: Settings) -> Architecture:
-    return Architecture(
-        settings.model.name,
-        settings.head.name,
-        settings.memory_size,
-        options=settings.model.options(),
-        tune_words=settings.embedding.tune,
-        learn_tags=settings.embedding.learn_tags,
-    )
-
-
-def _earlier_network(settings: Settings) -> Network:
-    earlier, wanted = load_model(locate_model(str(settings.start_from))), _architecture(settings)
-    if not isinstance(earlier, Network):
-        raise _other_model(settings, "is a pretrained encoder. Add model=pretrained")
-    for key, found in vars(earlier.architecture).items():
-        # Vectors that were frozen may begin to learn.
-        if found != getattr(wanted, key) and found is not False:
-            raise _other_model(settings, f"has the {key} {found}. Choose the same")
-    return earlier
-
-
-def _other_model(settings: Settings, fault: str) -> InputError:
-    return InputError(f"start_from={settings.start_from} {fault}, or start from another run.")
-
-
-def pretrained_network(settings: Settings, corpus: Corpus, seed: int) -> Scorer:
-    # Imported here so that only this model pays for loading transformers.
-    from treeprune.models.pretrained.base import pin
-    from treeprune.models.pretrained.network import Design, PretrainedNetwork
-    from treeprune.models.pretrained.tuning import inherit, prepare_tuning
-
-    model = settings.model
-    assert isinstance(model, PretrainedSettings)
-    annotators = (str(example.annotator) for example in corpus.train)
-    design = Design(
-        base_model=pin(model.encoder, model.revision),
-        window=model.window,
-        annotators=tuple(dict.fromkeys(annotators)) if model.by_annotator else (),
-        reads_rate=model.rate_share > 0,
-    )
-    earlier = _earlier_encoder(settings, design.base_model)
-    if model.tree_pass:
-        tags = sorted({tag for example in corpus.train for tag in example.tree.tags()})
-        design = replace(design, tree_size=settings.memory_size, tags=tuple(tags))
-        if earlier and earlier.design.tree_size == design.tree_size:
-            design = replace(design, tags=earlier.design.tags)
-
-    network = PretrainedNetwork(design, seed)
-    start: dict[str, Tensor] = {}
-    if earlier:
-        inherit(network, earlier)
-        start = earlier.encoder.state_dict()
-    elif settings.start_from:
-        start = _parser_encoder(network.encoder.state_dict())
-    prepare_tuning(
-        network, start, rank=model.rank, tune_embeddings=model.tune_embeddings, seed=seed
-    )
-    for module in network.modules():
-        if isinstance(module, torch.nn.Dropout):
-            module.p = model.dropout
-    return network.train()
-
-
-def _earlier_encoder(settings: Settings, base: BaseModel) -> "PretrainedNetwork | None":
-    from treeprune.models.pretrained.base import parser_base
-    from treeprune.models.pretrained.network import PretrainedNetwork
-
-    earlier, tuned = None, parser_base() if settings.start_from else base
-    if settings.start_from not in (None, FROM_PARSER):
-        found = load_model(locate_model(str(settings.start_from)))
-        if not isinstance(found, PretrainedNetwork):
-            raise _other_model(settings, "is no pretrained encoder. Choose its model")
-        earlier, tuned = found, found.design.base_model
-    if tuned != base:
-        keys = f"model.encoder={tuned.name} model.revision={tuned.revision}"
-        raise _other_model(settings, f"tuned another encoder. Pass {keys}")
-    return earlier
-
-
-def _parser_encoder(weights: dict[str, Tensor]) -> dict[str, Tensor]:
-    """The encoder as the packaged parser's adapter changes it."""
-    adapter, _ = read_weights(locate_parser(PACKAGED))
-    return {
-        name: weight + adapter[f"{stem}.up"].float() @ adapter[f"{stem}.down"].float()
-        for name, weight in weights.items()
-        if f"{(stem := f'pretrained_model.{name}')}.up" in adapter
-    }
+@register("family", "stacked")
+class StackedFamily(NeuralFamily):
+    builder = StackedBuilder

@@ -1,115 +1,129 @@
-"""Train and test one seed of a model that has no epochs: a channel with its language model."""
+"""Models that have no epochs: a channel with its language model, fitted one seed at a time."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import compress
-from statistics import fmean
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Annotated, ClassVar
 
-import numpy as np
+from pydantic import Field
 
-from treeprune.corpora.corpus import Corpus, Example
-from treeprune.decoding.headlines import best_headline
-from treeprune.decoding.systems import (
-    LONGEST_SEARCH,
-    headline_candidates,
-    sentence_candidates,
+from treeprune.corpora.corpus import Corpus
+from treeprune.decoding.systems import SystemScorer
+from treeprune.errors import InputError
+from treeprune.files.locations import fingerprint
+from treeprune.files.text import read_lines
+from treeprune.keys import Count, make
+from treeprune.models.statistical.scores import Channel
+from treeprune.models.statistical.system import Search, System
+from treeprune.models.storage import load_model, save_model
+from treeprune.registry import MODELS, register
+from treeprune.runs.folder import SeedResult, seed_folder
+from treeprune.training.families.channels import (
+    Accuracies,
+    KernelKeys,
+    count_channel,
+    fit_kernel_channel,
+    lent_corpus,
 )
-from treeprune.evaluation.metrics import bag_f1
-from treeprune.evaluation.rouge import HEADLINE_BYTES, mean_rouge
-from treeprune.models.statistical.system import Search, System, save_system
-from treeprune.runs.folder import seed_folder
-from treeprune.training.config.sections import StatisticalSettings
-from treeprune.training.config.settings import Settings
-from treeprune.training.families.channels import fit_channel
-from treeprune.training.families.language import fit_language
-from treeprune.training.families.testing import test_system
-from treeprune.training.lightning.curves import Curve
-from treeprune.training.lightning.loggers import TRACKERS
+from treeprune.training.families.compressors import CompressorFamily, Task
+from treeprune.training.families.language import LanguageText, fit_language, gather_text
+from treeprune.training.families.search_tuning import tuned_for_headlines, tuned_for_sentences
+from treeprune.training.lightning.batches import DataNeeds
+from treeprune.training.lightning.fitting import Fitter
+from treeprune.training.lightning.loggers import log_results
 
 log = logging.getLogger(__name__)
-LANGUAGE_WEIGHTS = (0.0, 0.1, 0.2, 0.4, 0.7, 1.0)
-HEADLINE_BONUSES = (0.0, 0.5, 1.0, 2.0, 4.0)
-SENTENCE_BONUSES = np.arange(-6, 6, 0.05)
 TUNED_ON = 150
-"""Validation rows."""
+"""The search is tuned on at most so many validation rows."""
+KEYS_OF_NETWORKS = (
+    *("embedding", "memory_size", "head", "batch_size", "patience"),
+    *("optimizer", "scheduler", "trainer", "callbacks"),
+)
 
 
-@dataclass(frozen=True)
-class _NoEpochs:
-    settings: Settings
-    curves: list[Curve]
-    epochs_done: int = 0
+@register("model", "noisy_channel")
+@dataclass(frozen=True, kw_only=True)
+class NoisyChannelKeys:
+    family: ClassVar[str] = "statistical"
+
+    dropout: Annotated[float, Field(ge=0, le=0, exclude=True)] = 0.0
+    syntax_from: str | None = None
+    discourse_from: str | None = None
+    also_read: list[str] = field(default_factory=list)
+    language_model_path: str | None = None
+    beam: Count = 16
+    sentences: Count = 3
+    constraints: bool = True
+
+    def fit_channel(self, corpora: Mapping[str, Corpus], seed: int) -> tuple[Channel, Accuracies]:
+        return count_channel(corpora), []
 
 
-def train_system(settings: Settings, corpus: Corpus, seed: int) -> None:
-    model = settings.model
-    assert isinstance(model, StatisticalSettings)
-    tracker = TRACKERS[settings.logger.name](_NoEpochs(settings, [Curve(seed)]))
-    with tracker.following():
-        language = fit_language(model, settings.source(), corpus)
-        channel, accuracies = fit_channel(model, corpus, settings.parser, seed)
-        search = Search(model.beam, model.sentences, model.constraints)
-        system = System(model.name, channel, language, search)
-        log.info("Tuning the language model's weight and the length on validation.")
-        examples = corpus.validation[:: -(-len(corpus.validation) // TUNED_ON)]
-        if corpus.opening:
-            search = _for_headlines(system, examples)
-        else:
-            search = _for_sentences(system, examples, settings.target or "gold")
-        save_system(seed_folder(settings.folder, seed) / "model", replace(system, search=search))
-        tracker.record_result(test_system(settings, corpus, seed, accuracies))
+@register("model", "tree_kernel")
+@dataclass(frozen=True, kw_only=True)
+class TreeKernelKeys(KernelKeys, NoisyChannelKeys):
+    beam: Count = 8
+
+    def fit_channel(self, corpora: Mapping[str, Corpus], seed: int) -> tuple[Channel, Accuracies]:
+        return fit_kernel_channel(self, corpora, seed)
 
 
-def _for_headlines(system: System, examples: Sequence[Example]) -> Search:
-    """Search once, and rank the same candidates under each pair of weights."""
-    scores = system.channel.score([example.tree for example in examples])
-    options = [
-        list(headline_candidates(system, example.article, own, HEADLINE_BYTES))
-        for example, own in zip(examples, scores, strict=True)
-        if example.article
-    ]
+@register("family", "statistical")
+class StatisticalFamily(CompressorFamily):
+    def __init__(self, task: Task, fitter: Fitter) -> None:
+        super().__init__(task, fitter)
+        self.keys: NoisyChannelKeys = make(MODELS, task.model)
+        task.data.serve(DataNeeds())
+        if task.module_arguments["start_from"] or fitter.hardware.world_size() > 1:
+            raise InputError(
+                f"model={task.model.name} trains anew, on one device. Leave out start_from and ddp."
+            )
 
-    def recall(search: Search) -> float:
-        texts = [best_headline(each.best(search) for each in own).text for own in options]
-        rouge = mean_rouge(texts, [example.headlines for example in examples])
-        return rouge["rouge_1"] + rouge["rouge_2"]
+    def unused_keys(self) -> list[str]:
+        return list(KEYS_OF_NETWORKS)
 
-    grid = [
-        replace(system.search, language_weight=weight, word_bonus=bonus)
-        for weight in LANGUAGE_WEIGHTS
-        for bonus in HEADLINE_BONUSES
-    ]
-    return max(grid, key=recall)
+    def check_sources(self) -> None:
+        if self.keys.language_model_path:
+            next(read_lines(Path(self.keys.language_model_path)), None)
 
+    def checksums(self) -> dict[str, Callable[[], str]]:
+        def of_lent(level: str) -> str:
+            return fingerprint([self._corpora[level].checksum, self._corpora[level].trees_checksum])
 
-def _for_sentences(system: System, examples: Sequence[Example], target: float | str) -> Search:
-    """The weight that is best at the references' lengths, and the bonus that meets the target."""
-    examples = [example for example in examples if len(example.keep) <= LONGEST_SEARCH]
-    if not examples:
-        return system.search
-    tables = []
-    for example, scores in zip(
-        examples, system.channel.score([e.tree for e in examples]), strict=True
-    ):
-        source, reference, rows = example.source, example.reference, []
-        for each in sentence_candidates(system, example.tree, scores):
-            output = list(compress(source, (each.kept >> n & 1 for n in range(len(source)))))
-            rate, miss = 100 * len(output) / len(source), abs(len(output) - len(reference))
-            rows.append((*each[:3], miss, bag_f1(output, reference), rate))
-        tables.append(np.array(rows))
+        levels = [level for level in ("syntax", "discourse") if getattr(self.keys, f"{level}_from")]
+        lent = {f"model.{level}_from": partial(of_lent, level) for level in levels}
+        text = {"language model's text": lambda: fingerprint(asdict(self._text))}
+        return {**super().checksums(), **lent, **text}
 
-    def outcome(weight: float, bonus: float = 0, per_miss: float = 0) -> Sequence[float]:
-        """The mean F1 and rate."""
-        best = [own[(own[:, :4] @ [1, weight, bonus, -per_miss]).argmax(), 4:] for own in tables]
-        return list(np.mean(best, axis=0))
+    def fit_seeds(self, seeds: Sequence[int]) -> None:
+        (seed,), keys, tester = seeds, self.keys, self.tester()
+        corpus, folder = tester.corpus, seed_folder(self.folder, seed) / "model"
+        with self.fitter.loggers(seeds) as loggers:
+            language = fit_language(self._text, keys.language_model_path)
+            channel, accuracies = keys.fit_channel(self._corpora, seed)
+            search = Search(keys.beam, keys.sentences, keys.constraints)
+            system = System(self.task.model.name, channel, language, search)
+            log.info("Tuning the language model's weight and the length on validation.")
+            examples = corpus.validation[:: -(-len(corpus.validation) // TUNED_ON)]
+            if corpus.opening:
+                search = tuned_for_headlines(system, examples)
+            else:
+                search = tuned_for_sentences(system, examples, self.task.target_rate or "gold")
+            save_model(folder, SystemScorer(replace(system, search=search)), opening=corpus.opening)
+            model = load_model(folder)
+            begun = SeedResult(seed, 0, tester.validate(model), {}, [], nodes=accuracies)
+            log_results(loggers, [tester.test(model, begun)], step=0)
 
-    weight = max(LANGUAGE_WEIGHTS, key=lambda weight: outcome(weight, per_miss=1e6)[0])
-    outcomes = {round(float(bonus), 2): outcome(weight, bonus) for bonus in SENTENCE_BONUSES}
-    if target == "best_f1":
-        bonus = max(outcomes, key=lambda bonus: outcomes[bonus][0])
-    else:
-        gold = 100 * fmean(fmean(example.keep) for example in examples)
-        rate = gold if target == "gold" else float(target)
-        bonus = min(outcomes, key=lambda bonus: abs(outcomes[bonus][1] - rate))
-    return replace(system.search, language_weight=weight, word_bonus=bonus)
+    @cached_property
+    def _text(self) -> LanguageText:
+        return gather_text(self.task.data.source, self.task.data.read(), self.keys.also_read)
+
+    @cached_property
+    def _corpora(self) -> dict[str, Corpus]:
+        corpus, parser = self.task.data.read(), self.task.data.parser
+        return {
+            "syntax": lent_corpus(self.keys.syntax_from, corpus, parser, documents=False),
+            "discourse": lent_corpus(self.keys.discourse_from, corpus, parser, documents=True),
+        }

@@ -1,113 +1,158 @@
-"""The DataModule: forests that are built once and stay on the device."""
+"""The LightningDataModule."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+import os
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
-import torch
 from pytorch_lightning import LightningDataModule
-from torch import Tensor
 
-from treeprune.corpora.corpus import Corpus, Example
-from treeprune.evaluation.predictions import hint_for
-from treeprune.models.scorer import Hint, Scorer
-from treeprune.training.config.settings import Settings
+from treeprune.corpora.corpus import Corpus
+from treeprune.corpora.document_sources import Documents
+from treeprune.corpora.mixing import is_path
+from treeprune.corpora.sources import Source
+from treeprune.errors import InputError
+from treeprune.keys import Count, check_values, choose, make
+from treeprune.registry import CORPORA
+from treeprune.training.corpora import load_any, read_corpus
+from treeprune.training.lightning.batches import (
+    DataNeeds,
+    Epochs,
+    ExampleBatch,
+    FixedBatches,
+    InOrder,
+    LikeLengths,
+    Position,
+    in_batches,
+)
 
-
-@dataclass(frozen=True)
-class LabelledBatch:
-    """One process's part of a batch."""
-
-    examples: Sequence[Example]
-    inputs: Any
-    """What the network's `batch` made of the trees."""
-    keep: Tensor
-    """[words]."""
-    weight: float
-    """Of each word: 1 / the words of the whole batch, or 0 in a part that only stands in."""
-
-
-def labelled_batch(
-    network: Scorer,
-    whole: Sequence[Example],
-    hints: Sequence[Hint] | None = None,
-    *,
-    rank: int = 0,
-    processes: int = 1,
-) -> LabelledBatch:
-    """Every process must take every step, so one that gets no sentence runs one without weight."""
-    own = whole[rank::processes]
-    part = slice(rank, None, processes) if own else slice(1)
-    hints = hints or list(map(hint_for, whole))
-    inputs = network.batch([example.tree for example in whole[part]], hints[part])
-    keep = [stays for example in whole[part] for stays in example.keep]
-    weight = bool(own) / sum(len(example.keep) for example in whole)
-    return LabelledBatch(own, inputs, torch.tensor(keep, device=network.device), weight)
+Made = TypeVar("Made")
 
 
-class Batches:
-    """The same batches on every pass. Given a seed, their order depends on it and the pass alone.
+@runtime_checkable
+class BuiltFromData(Protocol):
+    """A module whose network depends on the corpus, through its vocabulary."""
 
-    An epoch is one pass, or else the next `per_epoch` batches of pass after pass.
+    def data_needs(self) -> DataNeeds: ...
+    def build(self, data: "TreeDataModule") -> None: ...
+
+
+class TreeDataModule(LightningDataModule):
+    """A corpus of sentences with their trees and compressions, in batches.
+
+    Making one reads and downloads nothing. `predict_dataloader` serves the test split.
+
+    Args:
+        corpus: a registered corpus's name, or the path of your own file or folder.
+        annotator: whose compressions to learn, from 1.
+        parser: where the trees come from: auto, given, packaged, none or a benepar model.
+        also_train_on: more corpora, each as NAME, NAME/ANNOTATOR or a path.
+        batch_size: the sentences of a batch, which DDP's processes divide among them.
+        epoch_size: the sentences of an epoch; None is one pass.
+        data_seed: sets the batches, their order and the word vectors.
+        **keys: the corpus's own keys, such as `text_field` or `skip_unaligned`.
     """
 
     def __init__(
-        self, batches: list[LabelledBatch], *, seed: int | None = None, per_epoch: int | None = None
+        self,
+        corpus: str | os.PathLike[str] = "demo",
+        *,
+        annotator: int = 1,
+        parser: str = "auto",
+        also_train_on: Sequence[str] = (),
+        batch_size: int = 32,
+        epoch_size: int | None = None,
+        data_seed: int = 0,
+        **keys: Any,
     ) -> None:
-        self.batches = batches
-        self.seed = seed
-        self.per_pass, self.per_epoch = len(batches), per_epoch
-        self.epoch = 0
-
-    def __len__(self) -> int:
-        return self.per_epoch or self.per_pass
-
-    def __iter__(self) -> Iterator[LabelledBatch]:
-        # A generator, so that the epoch is read at the first batch: Lightning calls iter() earlier.
-        step, stop = self.epoch * len(self), (self.epoch + 1) * len(self)
-        while step < stop:
-            number, first = divmod(step, self.per_pass)
-            steps = range(first, min(self.per_pass, first + stop - step))
-            yield from self._pass(number, steps)
-            step += len(steps)
-
-    def _pass(self, number: int, steps: range) -> Iterator[LabelledBatch]:
-        order = np.arange(self.per_pass)
-        if self.seed is not None:
-            np.random.default_rng([self.seed, number]).shuffle(order)
-        return (self.batches[order[step]] for step in steps)
-
-
-class ForestDataModule(LightningDataModule):
-    def __init__(self, corpus: Corpus, network: Scorer, settings: Settings) -> None:
         super().__init__()
-        self.corpus = corpus
-        self.network = network
-        self.batch_size = settings.batch_size
-        self.seed = settings.data_seed
-        self.steps_an_epoch = settings.epoch_size and -(-settings.epoch_size // self.batch_size)
+        check_values(Count, annotator=annotator, batch_size=batch_size)
+        check_values(Count | None, epoch_size=epoch_size)
+        name = os.fspath(corpus)
+        if not isinstance(corpus, str) or (name not in CORPORA and is_path(name)):
+            name, keys = "custom", keys | {"path": name}
+        keys = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in keys.items()}
+        self.source: Source = make(CORPORA, choose(CORPORA, {"name": name, **keys}))
+        self.annotator, self.parser, self.data_seed = annotator, parser, data_seed
+        self.also_train_on = [also_train_on] if isinstance(also_train_on, str) else also_train_on
+        self.batch_size, self.epoch_size = batch_size, epoch_size
+        self._needs, self._position = DataNeeds(), Position()
+        self._remembered: dict[Hashable, Any] = {}
 
-    def train_dataloader(self) -> Batches:
-        order = np.random.default_rng(self.seed).permutation(len(self.corpus.train))
-        shuffled = [self.corpus.train[index] for index in order]
-        return Batches(self._batches(shuffled), seed=self.seed, per_epoch=self.steps_an_epoch)
+    def serve(self, needs: DataNeeds) -> None:
+        """Read and batch the corpus as one model needs it."""
+        if self.parser == "none" and needs.reads_trees:
+            raise InputError("This model reads trees, so parser=none is impossible.")
+        self._needs = needs
 
-    def val_dataloader(self) -> Batches:
-        return Batches(self._batches(self.corpus.validation))
+    def remember(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        """Make something from this data once, however many modules ask for it."""
+        if key not in self._remembered:
+            self._remembered[key] = make()
+        made: Made = self._remembered[key]
+        return made
 
-    def labelled(
-        self, examples: Sequence[Example], hints: Sequence[Hint] | None = None
-    ) -> LabelledBatch:
-        assert self.trainer is not None
-        rank, processes = self.trainer.global_rank, self.trainer.world_size
-        return labelled_batch(self.network, examples, hints, rank=rank, processes=processes)
+    def read(self, load: Callable[..., Corpus] = load_any) -> Corpus:
+        """Return the corpus, which is downloaded, read and parsed on the first call."""
+        parser, others = self._parser(), self.also_train_on
+        return self.remember(
+            ("corpus", parser),
+            lambda: read_corpus(
+                self.source,
+                annotator=self.annotator,
+                parser=parser,
+                also_train_on=others,
+                load=load,
+            ),
+        )
 
-    def _batches(self, examples: Sequence[Example]) -> list[LabelledBatch]:
-        size = self.batch_size
-        return [self.labelled(examples[n : n + size]) for n in range(0, len(examples), size)]
+    def prepare_data(self) -> None:
+        """Fill the cache with downloads and parses, in one process."""
+        if module := self._module():
+            self.serve(module.data_needs())
+        self.read()
 
-    def transfer_batch_to_device(
-        self, batch: Any, device: torch.device, dataloader_idx: int
-    ) -> Any:
-        return batch
+    def setup(self, stage: str | None = None) -> None:
+        # A new fit starts an epoch anew. A checkpoint's position is loaded after this.
+        self._position.epoch = self._position.served = 0
+        # The network is built now, since callbacks may copy or freeze it in their own setup.
+        if module := self._module():
+            module.build(self)
+        self.read()
+
+    def state_dict(self) -> dict[str, Any]:
+        return dict(vars(self._position))
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        vars(self._position).update(state_dict)
+
+    def train_dataloader(self) -> Epochs:
+        examples, size, seed = self.read().train, self.batch_size, self.data_seed
+        steps = self.epoch_size and -(-self.epoch_size // size)
+        if self._needs.by_length:
+            return LikeLengths(
+                examples, size, self._needs, seed=seed, per_epoch=steps, position=self._position
+            )
+        order = np.random.default_rng(seed).permutation(len(examples))
+        batches = in_batches([examples[index] for index in order], size)
+        return FixedBatches(batches, seed=seed, per_epoch=steps, position=self._position)
+
+    def val_dataloader(self) -> InOrder[ExampleBatch]:
+        examples = self.read().validation
+        if self._needs.by_length:
+            examples = tuple(sorted(examples, key=lambda example: len(example.keep)))
+        return InOrder(in_batches(examples, self.batch_size))
+
+    def test_dataloader(self) -> InOrder[ExampleBatch]:
+        return InOrder(in_batches(self.read().test, self.batch_size))
+
+    def predict_dataloader(self) -> InOrder[ExampleBatch]:
+        return self.test_dataloader()
+
+    def _parser(self) -> str:
+        needs_trees = self._needs.reads_trees or isinstance(self.source, Documents)
+        return "none" if self.parser == "auto" and not needs_trees else self.parser
+
+    def _module(self) -> BuiltFromData | None:
+        module = self.trainer and self.trainer.lightning_module
+        return module if isinstance(module, BuiltFromData) else None

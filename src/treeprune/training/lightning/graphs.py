@@ -3,7 +3,17 @@
 from collections.abc import Callable
 
 import torch
+from pytorch_lightning import Trainer
 from torch import Tensor
+
+from treeprune.errors import InputError
+
+
+def check_graphs(trainer: Trainer) -> None:
+    """A graph replays the whole step, so Lightning can add nothing to it."""
+    is_one_gpu = trainer.strategy.root_device.type == "cuda" and trainer.world_size == 1
+    if not is_one_gpu or trainer.precision != "32-true":
+        raise InputError("cuda_graphs needs one CUDA GPU and precision=32-true.")
 
 
 class StepGraphs:

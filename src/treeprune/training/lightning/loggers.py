@@ -1,103 +1,169 @@
-"""Follow training as it goes: `logger=NAME` picks the tracker."""
+"""The loggers of a run. Ours also keep each seed's curve apart."""
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, Protocol
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
-from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning import LightningModule, Trainer
+from pytorch_lightning.callbacks import Checkpoint
+from pytorch_lightning.loggers import CSVLogger, Logger, TensorBoardLogger
+from pytorch_lightning.loggers.logger import DummyLogger
 
 from treeprune.files.writing import write_text
-from treeprune.registry import Registry
-from treeprune.runs.folder import SPLITS, SeedResult, read_run, seed_folder
+from treeprune.runs.folder import (
+    HELD_OUT_SPLITS,
+    Metrics,
+    SeedResult,
+    read_run,
+    seed_folder,
+    spread,
+)
 from treeprune.runs.groups import pool
-from treeprune.training.config.settings import Settings
-from treeprune.training.lightning import wandb_runs
-from treeprune.training.lightning.curves import Curve
+from treeprune.training.lightning.wandb_runs import (
+    WandbGroup,
+    explain_sync,
+    log_summary,
+    opened_run,
+)
 
-TRACKERS: Registry["Tracker"] = Registry("logger")
-
-
-class Progress(Protocol):
-    """What a tracker follows."""
-
-    @property
-    def settings(self) -> Settings: ...
-    @property
-    def curves(self) -> Sequence[Curve]: ...
-    @property
-    def epochs_done(self) -> int: ...
+Histories = Mapping[int, Sequence[Metrics]]
+"""Each seed's rows of metrics so far, with one row a validation."""
+_OF_A_SEED = re.compile(r"seed_(\d+)/(.*)")
 
 
-@TRACKERS.register("none")
-class Tracker(Callback):
-    def __init__(self, learner: Progress) -> None:
-        self.learner = learner
-
-    @contextmanager
-    def following(self) -> Iterator[None]:
-        """Spans a stack's training and testing."""
-        yield
+class SeedLogger(Logger):
+    def record_histories(self, histories: Histories) -> None:
+        """Take the whole histories after each epoch, so that a resumed run's are whole too."""
+        raise NotImplementedError
 
     def record_result(self, result: SeedResult) -> None:
-        pass
-
-    @staticmethod
-    def summarise(jobs: Sequence[Settings]) -> None:
-        """Called once, when all of a command's jobs have ended, with those that finished."""
+        """Take a seed's final scores, which the other loggers get as ordinary metrics."""
 
 
-@TRACKERS.register("csv")
-class CsvTracker(Tracker):
-    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        for curve in self.learner.curves:
-            history, table = curve.history(), io.StringIO()
-            writer = csv.DictWriter(table, history[0])
-            writer.writeheader()
-            writer.writerows(history)
-            folder = seed_folder(self.learner.settings.folder, curve.seed)
-            write_text(folder / "curves.csv", table.getvalue())
+class CsvFiles(CSVLogger, SeedLogger):
+    """Write Lightning's table of all that is logged, and curves.csv in each seed's folder."""
+
+    def record_histories(self, histories: Histories) -> None:
+        for seed, rows in histories.items():
+            if rows:
+                table = io.StringIO()
+                writer = csv.DictWriter(table, dict.fromkeys(key for row in rows for key in row))
+                writer.writeheader()
+                writer.writerows(rows)
+                write_text(seed_folder(Path(self.save_dir), seed) / "curves.csv", table.getvalue())
 
 
-@TRACKERS.register("wandb")
-class WandbTracker(Tracker):
-    """One W&B run a seed, and one summary run a configuration."""
+class WandbSeeds(SeedLogger):
+    """Each seed is one W&B run. A row of its curve also carries the latest other metrics."""
 
-    @contextmanager
-    def following(self) -> Iterator[None]:
-        with ExitStack() as stack:
-            self._runs: dict[int, Any] = {
-                curve.seed: stack.enter_context(
-                    wandb_runs.seed_run(self.learner.settings, curve.seed)
-                )
-                for curve in self.learner.curves
-            }
-            self._epochs_logged = 0
-            # A resumed run logs its earlier epochs again, so that its curves are whole.
-            self._log_new_epochs()
-            yield
+    name = "wandb"
+    version = 0
 
-    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        self._log_new_epochs()
+    def __init__(self, runs: Mapping[int, Any]) -> None:
+        self._runs = runs
+        self._rows_logged = dict.fromkeys(runs, 0)
+        self._latest: dict[int, dict[str, float]] = {seed: {} for seed in runs}
 
-    def _log_new_epochs(self) -> None:
-        for curve in self.learner.curves:
-            for row in curve.history()[self._epochs_logged :]:
-                self._runs[curve.seed].log(row, step=row["epoch"], commit=True)
-        self._epochs_logged = self.learner.epochs_done
+    def log_hyperparams(self, *arguments: Any, **options: Any) -> None:
+        """The runs were opened with the whole config."""
+
+    def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
+        # The means come first, so that a seed's own value replaces them.
+        for key in sorted(metrics, key=lambda key: bool(_OF_A_SEED.match(key))):
+            own = _OF_A_SEED.match(key)
+            for seed in [int(own[1])] if own else self._runs:
+                self._latest.get(seed, {})[own[2] if own else key] = float(metrics[key])
+
+    def record_histories(self, histories: Histories) -> None:
+        for seed, rows in histories.items():
+            for number in range(self._rows_logged[seed], len(rows)):
+                others = self._latest[seed] if number == len(rows) - 1 else {}
+                self._runs[seed].log(others | rows[number], step=number + 1, commit=True)
+            self._rows_logged[seed] = len(rows)
 
     def record_result(self, result: SeedResult) -> None:
         scores = {
             f"{split}/{name}": value
-            for split in SPLITS
+            for split in HELD_OUT_SPLITS
             for name, value in getattr(result, split).items()
         }
         self._runs[result.seed].summary.update(scores | {"best_epoch": result.best_epoch})
 
-    @staticmethod
-    def summarise(jobs: Sequence[Settings]) -> None:
-        by_folder = {job.folder: job for job in jobs}
-        for group in pool(map(read_run, by_folder)):
-            wandb_runs.log_summary(by_folder[group.runs[0].path], group)
-        wandb_runs.explain_sync(list(by_folder))
+
+class HistoryRecorder(Checkpoint):
+    """Hand the histories to our loggers. As a `Checkpoint`, it comes after all else has logged."""
+
+    def __init__(self, histories: Callable[[], Histories]) -> None:
+        self._histories = histories
+
+    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        latest = {key: float(value) for key, value in trainer.callback_metrics.items()}
+        for logger in trainer.loggers:
+            if isinstance(logger, WandbSeeds):
+                logger.log_metrics(latest)
+        self.on_fit_end(trainer, pl_module)
+
+    def on_fit_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        for logger in trainer.loggers:
+            if isinstance(logger, SeedLogger):
+                logger.record_histories(self._histories())
+
+
+@dataclass(frozen=True)
+class LoggerChoice:
+    folder: Path
+    csv: bool = False
+    tensorboard: bool = False
+    wandb: WandbGroup | None = None
+    others: Sequence[Callable[[], Logger]] = ()
+
+    @contextmanager
+    def opened(self, seeds: Sequence[int], *, is_leader: bool) -> Iterator[list[Logger]]:
+        """Open the loggers of one stack of seeds, for its training and its testing."""
+        if not is_leader:
+            # Callbacks that need a logger must find one in every process.
+            yield [DummyLogger()] * bool(self.csv or self.tensorboard or self.wandb or self.others)
+            return
+        stack_name = f"seeds_{seeds[0]}-{seeds[-1]}"
+        with ExitStack() as stack:
+            loggers = [make() for make in self.others]
+            if self.tensorboard:
+                place = self.folder, "tensorboard", stack_name
+                loggers.append(TensorBoardLogger(*place, default_hp_metric=False))
+            if self.csv:
+                loggers.append(CsvFiles(self.folder, f"csv/{stack_name}"))
+            if place_in_wandb := self.wandb:
+                runs = {
+                    seed: stack.enter_context(
+                        opened_run(place_in_wandb, name=f"seed{seed}", job_type="train", seed=seed)
+                    )
+                    for seed in seeds
+                }
+                loggers.append(WandbSeeds(runs))
+            yield loggers
+            for logger in loggers:
+                logger.finalize("success")
+
+
+def log_results(loggers: Sequence[Logger], results: Sequence[SeedResult], step: int) -> None:
+    scores = {f"test/{name}": own["mean"] for name, own in spread(results, "test").items()}
+    for result in results:
+        scores |= {f"seed_{result.seed}/test/{name}": value for name, value in result.test.items()}
+    for logger in loggers:
+        logger.log_metrics(scores, step)
+        if isinstance(logger, SeedLogger):
+            for result in results:
+                logger.record_result(result)
+
+
+def log_summaries(finished: Sequence[LoggerChoice]) -> None:
+    """Give each configuration among a command's finished runs one summary in W&B."""
+    places = {choice.folder: choice.wandb for choice in finished if choice.wandb}
+    for group in pool(map(read_run, places)):
+        log_summary(places[group.runs[0].path], group)
+    explain_sync(list(places))

@@ -8,9 +8,11 @@ import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
 
+import cloudpickle
 import torch
 from lightning_fabric.plugins.environments.lightning import find_free_network_port
 from pytorch_lightning.plugins.environments import (  # type: ignore[attr-defined]
@@ -24,25 +26,69 @@ from torch.multiprocessing.spawn import spawn
 
 from treeprune.errors import InputError, TreepruneError
 from treeprune.files.messages import show_messages
-from treeprune.training.config.settings import TrainerSettings
+from treeprune.registry import adopt_plugins, registered_plugins
 
 
-def uses_gpu(settings: TrainerSettings) -> bool:
-    return settings.accelerator != "cpu" and torch.cuda.is_available()
+@dataclass(frozen=True)
+class Hardware:
+    accelerator: str = "auto"
+    devices: int | Sequence[int] | Literal["auto"] = 1
+    """How many processes run on each node, or the numbers of their GPUs."""
+    num_nodes: int = 1
 
+    def uses_gpu(self) -> bool:
+        return self.accelerator != "cpu" and torch.cuda.is_available()
 
-def devices(settings: TrainerSettings) -> int:
-    if settings.devices == "auto":
-        return torch.cuda.device_count() if uses_gpu(settings) else 1
-    return settings.devices
+    def devices_a_node(self) -> int:
+        if self.devices == "auto":
+            return torch.cuda.device_count() if self.uses_gpu() else 1
+        return self.devices if isinstance(self.devices, int) else len(self.devices)
 
+    def world_size(self) -> int:
+        return self.devices_a_node() * self.num_nodes
 
-def world_size(settings: TrainerSettings) -> int:
-    return devices(settings) * settings.num_nodes
+    def is_leader(self) -> bool:
+        """Say whether this is the process that writes the run's files."""
+        environment = _started_together() if self.world_size() > 1 else None
+        return environment is None or environment.global_rank() == 0
+
+    def gpus(self) -> list[int]:
+        """Return the numbers of this run's GPUs: those listed, or else from the current one on."""
+        if not isinstance(self.devices, int | str):
+            return list(self.devices)
+        first, count = torch.cuda.current_device(), torch.cuda.device_count()
+        return [(first + offset) % count for offset in range(self.devices_a_node())]
+
+    def check(self) -> None:
+        if self.accelerator in ("gpu", "cuda") and not self.uses_gpu():
+            raise InputError(
+                "This trainer needs a CUDA GPU, and has none. Use trainer=cpu or trainer=ddp_cpu."
+            )
+        found = torch.cuda.device_count()
+        if self.uses_gpu() and max(self.devices_a_node(), 1 + max(self.gpus())) > found:
+            raise InputError(f"trainer.devices={self.devices}, but PyTorch finds {found} GPUs.")
+        environment, wanted = _started_together(), self.world_size()
+        started = environment.world_size() if environment else 1
+        if wanted > 1 and started != wanted and (environment or self.num_nodes > 1):
+            raise InputError(
+                f"trainer.devices × trainer.num_nodes is {wanted}, but {started} processes were "
+                "started. Start one for each device with srun or torchrun."
+            )
+
+    def trainer_arguments(self) -> dict[str, Any]:
+        arguments: dict[str, Any] = {"accelerator": "cpu", "devices": self.devices_a_node()}
+        if self.uses_gpu():
+            arguments = {"accelerator": "cuda", "devices": self.gpus(), "deterministic": True}
+        if self.world_size() == 1:
+            # A plain environment, or Lightning would take over a Slurm job's signals from submitit.
+            return arguments | {"plugins": [LightningEnvironment()]}
+        strategy = DDPStrategy(broadcast_buffers=False)
+        plugins = [_started_together()]
+        return arguments | {"num_nodes": self.num_nodes, "strategy": strategy, "plugins": plugins}
 
 
 def _started_together() -> ClusterEnvironment | None:
-    """The environment of a process that is one of several."""
+    """Return the environment of a process that is one of several."""
     if int(os.environ.get("WORLD_SIZE", 1)) > 1 and "LOCAL_RANK" in os.environ:
         return TorchElasticEnvironment()
     # A batch script has the job's count of tasks too, but only a step has started them.
@@ -51,45 +97,9 @@ def _started_together() -> ClusterEnvironment | None:
     return None
 
 
-def is_leader(settings: TrainerSettings) -> bool:
-    """Whether this is the process that writes the run's files."""
-    environment = _started_together() if world_size(settings) > 1 else None
-    return environment is None or environment.global_rank() == 0
-
-
-def check_hardware(settings: TrainerSettings) -> None:
-    if (settings.accelerator == "gpu" or settings.cuda_graphs) and not uses_gpu(settings):
-        raise InputError(
-            "This trainer needs a CUDA GPU, and has none. Use trainer=cpu or trainer=ddp_cpu."
-        )
-    if uses_gpu(settings) and devices(settings) > (found := torch.cuda.device_count()):
-        raise InputError(f"trainer.devices={settings.devices}, but PyTorch finds {found} GPUs.")
-    environment, wanted = _started_together(), world_size(settings)
-    started = environment.world_size() if environment else 1
-    if wanted > 1 and started != wanted and (environment or settings.num_nodes > 1):
-        raise InputError(
-            f"trainer.devices × trainer.num_nodes is {wanted}, but {started} processes were "
-            "started. Start one for each device with srun or torchrun."
-        )
-
-
-def trainer_arguments(settings: TrainerSettings) -> dict[str, Any]:
-    arguments: dict[str, Any] = {"accelerator": "cuda" if uses_gpu(settings) else "cpu"}
-    if world_size(settings) == 1:
-        # A plain environment, or Lightning would take over a Slurm job's signals from submitit.
-        own = [torch.cuda.current_device()] if uses_gpu(settings) else 1
-        return arguments | {"devices": own, "plugins": [LightningEnvironment()]}
-    strategy = DDPStrategy(cluster_environment=_started_together(), broadcast_buffers=False)
-    return arguments | {
-        "devices": devices(settings),
-        "num_nodes": settings.num_nodes,
-        "strategy": strategy,
-    }
-
-
-def on_each_device(settings: TrainerSettings, work: Callable[[], None]) -> None:
+def on_each_device(hardware: Hardware, work: Callable[[], None]) -> None:
     """Call `work` here, or in one new process a device if no one else has started them."""
-    count = world_size(settings)
+    count = hardware.world_size()
     if count == 1 or _started_together():
         work()
         return
@@ -97,7 +107,9 @@ def on_each_device(settings: TrainerSettings, work: Callable[[], None]) -> None:
     multiprocessing.set_start_method("spawn", force=True)
     errors = multiprocessing.SimpleQueue()  # type: ignore[var-annotated]
     threads = max(1, torch.get_num_threads() // count)
-    arguments = (work, count, find_free_network_port(), threads, errors)
+    # cloudpickle can send classes that a script or a notebook defined. Plugins are loaded first.
+    parcels = cloudpickle.dumps(registered_plugins()), cloudpickle.dumps(work)
+    arguments = (parcels, count, find_free_network_port(), threads, errors)
     processes = spawn(_as_rank, arguments, count, join=False)
     try:
         while not processes.join():
@@ -112,7 +124,7 @@ def on_each_device(settings: TrainerSettings, work: Callable[[], None]) -> None:
 
 
 def _as_rank(
-    rank: int, work: Callable[[], None], count: int, port: int, threads: int, errors: Any
+    rank: int, parcels: tuple[bytes, bytes], count: int, port: int, threads: int, errors: Any
 ) -> None:
     place = {"RANK": rank, "LOCAL_RANK": rank, "GROUP_RANK": 0, "WORLD_SIZE": count}
     place |= {"LOCAL_WORLD_SIZE": count, "MASTER_PORT": port}
@@ -123,7 +135,8 @@ def _as_rank(
     if rank == 0:
         show_messages()
     try:
-        work()
+        adopt_plugins(cloudpickle.loads(parcels[0]))
+        cloudpickle.loads(parcels[1])()
     except TreepruneError as error:
         errors.put(error)
         sys.exit(1)

@@ -1,31 +1,28 @@
 """A bar over the epochs, on standard error and only on a terminal."""
 
-from statistics import fmean
-
 from pytorch_lightning import Callback, LightningModule, Trainer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from treeprune.training.lightning.module import Learner
-
 
 class EpochBar(Callback):
-    def __init__(self, learner: Learner) -> None:
-        self.learner = learner
+    def __init__(self, metric: str) -> None:
+        self.metric = metric
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         columns = [*Progress.get_default_columns(), MofNCompleteColumn()]
         self._bar = Progress(*columns, console=Console(stderr=True), transient=True)
         self._task = self._bar.add_task(
             "training",
-            total=self.learner.settings.trainer.max_epochs,
-            completed=self.learner.epochs_done,
+            total=max(trainer.max_epochs or 0, 0) or None,
+            completed=trainer.current_epoch,
         )
         self._bar.start()
 
     def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        t = fmean(curve.validations[-1]["t"] for curve in self.learner.curves)
-        self._bar.update(self._task, advance=1, description=f"validation t {t:.3f}")
+        value = trainer.callback_metrics.get(self.metric)
+        shown = "training" if value is None else f"{self.metric.replace('/', ' ')} {value:.3f}"
+        self._bar.update(self._task, advance=1, description=shown)
 
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._bar.stop()

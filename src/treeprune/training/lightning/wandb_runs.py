@@ -3,51 +3,63 @@
 import logging
 import os
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from treeprune.errors import InputError, TreepruneError
 from treeprune.files.locations import fingerprint
 from treeprune.files.writing import write_text
-from treeprune.runs.folder import SPLITS, seed_folder
+from treeprune.runs.folder import HELD_OUT_SPLITS, seed_folder
 from treeprune.runs.groups import Group
-from treeprune.training.config.settings import LoggerSettings, Settings
 
 log = logging.getLogger(__name__)
 SAMPLES = 20
 
 
-def _mode(settings: LoggerSettings) -> Literal["online", "offline", "disabled"]:
+@dataclass(frozen=True)
+class WandbGroup:
+    """The W&B runs of one run folder are logged to this place."""
+
+    folder: Path
+    name: str
+    config: Mapping[str, Any]
+    project: str
+    entity: str | None
+    mode: str
+
+
+def _mode(wanted: str) -> Literal["online", "offline", "disabled"]:
     import wandb
 
-    if settings.mode == "offline":
+    if wanted == "offline":
         return "offline"
     own = wandb.setup(wandb.Settings(silent=True)).settings
-    if settings.mode == "auto" and own.mode in ("offline", "dryrun", "disabled"):
+    if wanted == "auto" and own.mode in ("offline", "dryrun", "disabled"):
         return "disabled" if own.mode == "disabled" else "offline"
     if own.api_key or wandb.login(prompt=False, verify=False):
         return "online"
-    if settings.mode == "online":
+    if wanted == "online":
         raise InputError("logger.mode=online needs a login: run `wandb login` first.")
     return "offline"
 
 
 @contextmanager
-def _opened(settings: Settings, *, name: str, job_type: str, **config: Any) -> Iterator[Any]:
+def opened_run(place: WandbGroup, *, name: str, job_type: str, **config: Any) -> Iterator[Any]:
     import wandb
 
-    mode = _mode(settings.logger)
+    mode = _mode(place.mode)
     try:
         run = wandb.init(
-            project=settings.logger.project,
-            entity=settings.logger.entity,
-            group=settings.group_name,
-            name=f"{settings.group_name}-{name}",
+            project=place.project,
+            entity=place.entity,
+            group=place.name,
+            name=f"{place.name}-{name}",
             job_type=job_type,
-            config=settings.model_dump() | config,
-            dir=settings.folder,
+            config={**place.config, **config},
+            dir=place.folder,
             mode=mode,
             # Its own id and handle, or WANDB_RUN_ID or an open run would merge seeds and jobs.
             id=os.urandom(6).hex(),
@@ -70,32 +82,28 @@ def _opened(settings: Settings, *, name: str, job_type: str, **config: Any) -> I
         run.finish(exit_code=exit_code)
 
 
-def seed_run(settings: Settings, seed: int) -> Any:
-    return _opened(settings, name=f"seed{seed}", job_type="train", seed=seed)
-
-
-def log_summary(settings: Settings, group: Group) -> None:
+def log_summary(place: WandbGroup, group: Group) -> None:
     """Log means, deviations, samples and the best model, unless these seeds have theirs already."""
     import wandb
 
     seeds = [result.seed for result in group.seeds]
-    logged = settings.folder / "wandb" / f"summary-{fingerprint(seeds)[:8]}.logged"
+    logged = place.folder / "wandb" / f"summary-{fingerprint(seeds)[:8]}.logged"
     if logged.exists() or not logged.parent.exists():
         return
     run_of_best, best = group.best()
-    with _opened(settings, name="summary", job_type="summary", seeds=len(seeds)) as run:
+    with opened_run(place, name="summary", job_type="summary", seeds=len(seeds)) as run:
         columns: list[str | int] = ["id", "source", "compression", "reference"]
         run.log({"samples": wandb.Table(columns, [list(row) for row in group.samples(SAMPLES)])})
         run.summary.update(
             {
                 f"{split}/{metric}_{statistic}": value
-                for split in SPLITS
+                for split in HELD_OUT_SPLITS
                 for metric, spread in group.spread(split).items()
                 for statistic, value in spread.items()
             }
             | {"best_seed": best.seed}
         )
-        model = wandb.Artifact(settings.group_name, type="model", metadata={"seed": best.seed})
+        model = wandb.Artifact(place.name, type="model", metadata={"seed": best.seed})
         model.add_dir(str(seed_folder(run_of_best.path, best.seed) / "model"))
         run.log_artifact(model)
     write_text(logged, "")

@@ -12,6 +12,8 @@ from treeprune.training.config.settings import Settings
 log = logging.getLogger(__name__)
 _PASSED_ON = (
     "logger",
+    "+logger",
+    "++logger",
     "trainer=",
     "trainer.accelerator=",
     "trainer.devices=",
@@ -22,7 +24,9 @@ _PASSED_ON = (
 def missing_runs(
     composer: Composer, settings: Settings, overrides: Sequence[str]
 ) -> Iterator[Settings]:
-    """Earliest first. A start_from folder that is named after an experiment stands for it."""
+    """Yield them earliest first. A start_from folder named after an experiment stands for it."""
+    if is_finished(settings.folder):
+        return
     experiments = composer.hydra.config_loader.get_group_options("experiment")
     passed_on = [override for override in overrides if override.startswith(_PASSED_ON)]
     chain: list[Settings] = []

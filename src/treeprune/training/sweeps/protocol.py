@@ -12,7 +12,7 @@ from treeprune.training.sweeps.jobs import Job, launch, plan, raise_failures
 
 log = logging.getLogger(__name__)
 
-CORPORA = [["corpus=clwritten"], ["corpus=clspoken", "annotator=1,2,3"]]
+PAPER_CORPORA = [["corpus=clwritten"], ["corpus=clspoken", "annotator=1,2,3"]]
 CANDIDATES = ["head=binary,vectorial", "memory_size=200,250,300,350,400"]
 BASELINES = ["lstm", "bilstm"]
 DEFAULTS = ["output_dir=runs/reproduce", "parser=packaged", "seeds=10"]
@@ -26,7 +26,7 @@ def reproduce(overrides: Sequence[str]) -> Path:
     if "hydra/launcher" not in keys:
         overrides = ["hydra/launcher=local", *overrides]
     overrides = [*DEFAULTS, *overrides]
-    corpora = [[]] if "corpus" in keys else CORPORA
+    corpora = [[]] if "corpus" in keys else PAPER_CORPORA
     composer = Composer()
     grid = [job for c in corpora for job in composer.expand([*c, *CANDIDATES, *overrides])]
     folder = composer.settings(grid[0]).folder
@@ -47,7 +47,7 @@ def reproduce(overrides: Sequence[str]) -> Path:
 
 
 def _best_binary(candidates: Sequence[Job]) -> list[Job]:
-    jobs = {job.settings.folder: job for job in candidates if job.settings.head.name == "binary"}
+    jobs = {job.folder: job for job in candidates if job.settings.head["name"] == "binary"}
     runs = [read_run(folder) for folder in jobs]
     titles = dict.fromkeys(run.corpus.title for run in runs)
     best = [select(pool(run for run in runs if run.corpus.title == title)) for title in titles]

@@ -1,0 +1,2 @@
+name: tensorboard
+chosen: {tensorboard: true}

@@ -1,0 +1,2 @@
+# Plugin metrics are options of this group: metrics=NAME, or metrics=[ONE,OTHER].
+{}

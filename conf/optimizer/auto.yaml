@@ -1,0 +1,2 @@
+# Adam, or for model=pretrained AdamW with betas of 0.9 and 0.98.
+name: auto

@@ -1,0 +1,32 @@
+"""The corpus that a run trains on: sentences or documents, with any others mixed in."""
+
+from collections.abc import Callable, Sequence
+
+from treeprune.corpora.corpus import Corpus
+from treeprune.corpora.document_sources import Documents
+from treeprune.corpora.loading import load_corpus
+from treeprune.corpora.mixing import mix, named_source
+from treeprune.corpora.sources import Source
+from treeprune.training.documents import load_documents
+
+
+def load_any(source: Source, *, annotator: int, parser: str) -> Corpus:
+    if isinstance(source, Documents):
+        return load_documents(source, annotator=annotator, parser=parser)
+    return load_corpus(source, annotator=annotator, parser=parser)
+
+
+def read_corpus(
+    source: Source,
+    *,
+    annotator: int,
+    parser: str,
+    also_train_on: Sequence[str],
+    load: Callable[..., Corpus] = load_any,
+) -> Corpus:
+    corpus = load(source, annotator=annotator, parser=parser)
+    others = [
+        load(other, annotator=number, parser=parser)
+        for other, number in map(named_source, also_train_on)
+    ]
+    return mix(corpus, others) if others or source.repeats_sentences else corpus
