@@ -1,3 +1,4 @@
+import gc
 import io
 import logging
 import os
@@ -11,6 +12,9 @@ from treeprune.cli.app import main
 
 # Before PyTorch is imported: tests run side by side, and its threads would wait for one another.
 os.environ["OMP_NUM_THREADS"] = "1"
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
+# As in the command: at the default threshold, collecting slows the libraries' imports.
+gc.set_threshold(100_000, 50)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

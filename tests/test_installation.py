@@ -1,5 +1,6 @@
 """The README's examples, run from a built wheel, outside the checkout."""
 
+import json
 import os
 import re
 import shlex
@@ -16,6 +17,18 @@ from treeprune import __version__
 CHECKOUT = Path(__file__).parents[1]
 README = (CHECKOUT / "README.md").read_text("utf-8")
 EXAMPLES = re.findall(r"^\$ (treeprune .*)\n((?:[^$`].*\n)*)", README, re.MULTILINE)
+# Runs a script once for each command line, in one process, since imports take most of the time.
+IN_TURN = """
+import json, runpy, sys
+script, commands = sys.argv[1:]
+for sys.argv in json.loads(commands):
+    try:
+        runpy.run_path(script, run_name="__main__")
+    except SystemExit as end:
+        if end.code:
+            raise
+    print(end="\\0", flush=True)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +43,7 @@ def installed(tmp_path_factory):
     (wheel,) = folder.glob("*.whl")
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "venv"], check=True)
     pip = [sys.executable, "-m", "pip", "--python", folder / "venv", "install"]
-    subprocess.run([*pip, "--quiet", "--no-deps", "--no-index", wheel], check=True)
+    subprocess.run([*pip, "--quiet", "--no-deps", "--no-index", "--no-compile", wheel], check=True)
     (packages,) = folder.glob("venv/lib/*/site-packages")
     (packages / "libraries.pth").write_text(str(Path(pytest.__file__).parents[1]))
     return folder
@@ -52,11 +65,16 @@ def test_the_wheel_is_whole_and_the_readmes_commands_print_what_it_shows(install
     )
     assert run("treeprune", "--version") == f"treeprune {__version__}\n"
     assert {command.split()[1] for command, _ in EXAMPLES} == {"compress", "headline", "train"}
-    for command, shown in EXAMPLES:
-        small = ["trainer.max_epochs=1", "embedding.epochs=1", "trainer.compiled=false"]
-        is_training = command.startswith("treeprune train")
-        printed = run(*shlex.split(command), *small * is_training)
-        assert "copy the input" in printed if is_training else printed == shown
+    # Other tests start compress and train in a new process, so here headline goes first.
+    examples = sorted(EXAMPLES, key=lambda example: example[0].split()[1] != "headline")
+    commands = [shlex.split(command) for command, _ in examples]
+    small = ["trainer.max_epochs=1", "embedding.epochs=1", "trainer.compiled=false"]
+    commands = [command + small * (command[1] == "train") for command in commands]
+    outputs = run("python", "-c", IN_TURN, installed / "venv/bin/treeprune", json.dumps(commands))
+    *printed, rest = outputs.split("\0")
+    assert not rest
+    for command, output, (_, shown) in zip(commands, printed, examples, strict=True):
+        assert "copy the input" in output if command[1] == "train" else output == shown
 
 
 def test_the_readmes_python_prints_what_it_says(capsys):

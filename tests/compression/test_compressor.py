@@ -9,12 +9,15 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from remembering import remember_passes
 
 from treeprune import Compressor, InputError
 from treeprune.files.locations import packaged
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 AWKWARD = (INPUTS / "awkward.txt").read_text("utf-8").removesuffix("\n").split("\n")
+# 400 words still take three of the parser's pieces and three of the encoder's windows.
+SHORTENED = [" ".join(line.split(" ")[:400]) for line in AWKWARD]
 NEGATIONS = [row.split("\t") for row in (INPUTS / "negations.tsv").read_text("utf-8").splitlines()]
 MORE_NEGATIONS = [
     ("Nobody in the crowded hall was hurt when the old roof fell in.", "nobody", "hurt"),
@@ -32,7 +35,7 @@ SENTENCE = "The council, which met late on Tuesday, approved a $4.5m plan to reb
 
 @pytest.fixture(scope="module")
 def compressor():
-    return Compressor.load()
+    return remember_passes(Compressor.load())
 
 
 def bare_words(text):
@@ -45,9 +48,17 @@ def assert_whole_words_in_order(result):
     assert all(result.source[token.start : token.end] == token.text for token in result.tokens)
 
 
-@pytest.mark.parametrize("options", [{}, {"ratio": 0.3}, {"max_words": 1}, {"max_bytes": 75}])
-def test_every_awkward_line_is_answered(compressor, options):
-    for line, result in zip(AWKWARD, compressor.compress_all(AWKWARD, **options), strict=True):
+@pytest.mark.parametrize(
+    ("lines", "options"),
+    [
+        (AWKWARD, {}),
+        (AWKWARD, {"ratio": 0.3}),
+        (SHORTENED, {"max_words": 1}),
+        (SHORTENED, {"max_bytes": 75}),
+    ],
+)
+def test_every_awkward_line_is_answered(compressor, lines, options):
+    for line, result in zip(lines, compressor.compress_all(lines, **options), strict=True):
         assert bool(result.text.strip()) == bool(line.strip())
         assert_whole_words_in_order(result)
         most = options.get("max_words") or math.ceil(options.get("ratio", 1) * len(line.split()))
@@ -55,9 +66,11 @@ def test_every_awkward_line_is_answered(compressor, options):
         assert len(result.text.encode()) <= options.get("max_bytes", math.inf)
 
 
-@pytest.mark.parametrize("options", [{"ratio": 1}, {"threshold": 0}])
-def test_with_nothing_deleted_the_output_is_the_input(compressor, options):
-    assert [result.text for result in compressor.compress_all(AWKWARD, **options)] == AWKWARD
+@pytest.mark.parametrize(
+    ("lines", "options"), [(SHORTENED, {"ratio": 1}), (AWKWARD, {"threshold": 0})]
+)
+def test_with_nothing_deleted_the_output_is_the_input(compressor, lines, options):
+    assert [result.text for result in compressor.compress_all(lines, **options)] == lines
 
 
 @pytest.mark.parametrize(("text", "negation", "negated"), [*NEGATIONS[1:], *MORE_NEGATIONS])

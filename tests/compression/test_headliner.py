@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from remembering import remember_passes
 
 from treeprune import Headliner, InputError
 
@@ -19,7 +20,7 @@ ARTICLE = (
 
 @pytest.fixture(scope="module")
 def headliner():
-    return Headliner.load()
+    return remember_passes(Headliner.load())
 
 
 def words(text):

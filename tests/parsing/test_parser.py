@@ -73,10 +73,13 @@ def test_a_missing_parser_says_what_to_do(name, message):
 
 
 def test_without_network_the_message_names_the_model_and_a_local_copy_works(
-    fresh_treeprune, tmp_path, parser
+    treeprune, fresh_treeprune, tmp_path, monkeypatch, parser
 ):
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
-    result = fresh_treeprune("parse", "--text", "It rained.", env=offline)
+    # The hub's client read these variables when this process imported it.
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", offline["HF_HUB_CACHE"])
+    result = treeprune("parse", "--text", "It rained.", env=offline)
     assert (result.returncode, result.stdout) == (2, "")
     assert "all-MiniLM-L6-v2 is missing" in result.stderr
     assert "TREEPRUNE_ENCODER" in result.stderr
