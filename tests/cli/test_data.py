@@ -86,4 +86,4 @@ def test_a_plugins_corpus_is_listed_and_described(monkeypatch):
 
     monkeypatch.setitem(CORPORA._components, "tiny", Tiny)
     assert "tiny local A plugin's corpus" in run("list")
-    assert run("describe", "tiny") == run("describe", "demo")
+    assert run("describe", "tiny") == ["Tiny", *run("describe", "demo")[1:]]

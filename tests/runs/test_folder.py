@@ -5,6 +5,7 @@ from example_runs import seed_result, write_config, write_run
 
 from treeprune import InputError
 from treeprune.runs import folder
+from treeprune.runs.identity import configuration
 
 
 def test_a_run_reads_back_as_written(tmp_path):
@@ -44,7 +45,7 @@ def test_an_unfinished_run_is_not_read(tmp_path):
 def test_configuration_keeps_only_what_changes_a_seed():
     bookkeeping = {"seed": 1, "seeds": 2, "output_dir": "x", "logger": {"name": "csv"}}
     config = {"data_seed": 3, "trainer": {"max_epochs": 4, "devices": 2}, **bookkeeping}
-    assert folder.configuration(config) == {"data_seed": 3, "trainer": {"max_epochs": 4}}
+    assert configuration(config) == {"data_seed": 3, "trainer": {"max_epochs": 4}}
 
 
 @pytest.mark.parametrize(

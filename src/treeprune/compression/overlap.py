@@ -8,7 +8,7 @@ from typing import TypeVar
 import torch
 
 Part = TypeVar("Part")
-Intermediate = TypeVar("Between")
+Intermediate = TypeVar("Intermediate")
 Result = TypeVar("Result")
 # After each PyTorch call a thread waits this long for the GIL; the default is 5 ms.
 _SWITCH_SECONDS = 1e-4
