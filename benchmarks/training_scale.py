@@ -15,10 +15,10 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
+from treeprune import CompressionModule
 from treeprune.corpora.loading import load_corpus
 from treeprune.corpora.sources import CLWritten
 from treeprune.training.command import run_command
-from treeprune.training.lightning.module import Learner
 from treeprune.trees.brackets import format_tree
 
 HELD_OUT = 50
@@ -40,7 +40,9 @@ def write_corpus(folder: Path, size: int) -> None:
 def train(folder: str, overrides: list[str]) -> None:
     """The whole of `treeprune train`, for one epoch, with a clock on the epoch."""
     moments = []
-    Learner.on_train_start = Learner.on_train_end = lambda _: moments.append(time.perf_counter())
+    CompressionModule.on_train_start = CompressionModule.on_train_end = lambda _: moments.append(
+        time.perf_counter()
+    )
     corpus = ["corpus=custom", f"corpus.path='{folder}/rows.jsonl'", "embedding.epochs=1"]
     once = ["trainer.max_epochs=1", "logger=none", f"output_dir='{folder}/run'"]
     run_command([*corpus, *once, *overrides])

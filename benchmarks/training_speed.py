@@ -18,12 +18,11 @@ from pytorch_lightning import Callback
 from torch.testing import assert_close
 from tree_lstm_baselines import ByLevel, ByNode, ByPath, first_seed
 
+from treeprune import BestPerSeed
 from treeprune.training.config.composing import Composer
-from treeprune.training.lightning.checkpoint import Checkpoint
-from treeprune.training.lightning.data import labelled_batch
-from treeprune.training.lightning.fitting import fit, make_learner
-from treeprune.training.lightning.processes import check_hardware, uses_gpu
-from treeprune.training.run import make_embedding, read_corpus
+from treeprune.training.lightning.batches import ExampleBatch
+from treeprune.training.lightning.checkpoint import Resumable
+from treeprune.training.run import plan_run
 
 SETTINGS = ["corpus=clwritten", "memory_size=250", "seeds=10", "patience=null"]
 WARM_EPOCHS, TIMED_EPOCHS = 2, 3
@@ -36,26 +35,33 @@ def now() -> float:
 
 
 class Clock(Callback):
-    """Comes after the checkpoint among the callbacks, so that an epoch includes it."""
+    """An epoch lasts until the next begins, so that it includes its checkpoint."""
 
     def __init__(self) -> None:
-        self.steps, self.epochs = [], []
+        self.steps, self.starts = [], []
 
     def on_train_epoch_start(self, *_) -> None:
-        self.start = now()
+        self.starts.append(now())
 
     def on_validation_start(self, *_) -> None:
-        self.steps.append(now() - self.start)
+        self.steps.append(now() - self.starts[-1])
 
-    def on_train_epoch_end(self, *_) -> None:
-        self.epochs.append(now() - self.start)
+    def on_train_end(self, *_) -> None:
+        self.epochs = np.diff([*self.starts, now()])
 
 
-def run_treeprune(settings, corpus, embedding):
-    learner, clock = make_learner(settings, corpus, embedding, settings.seed_range), Clock()
+def run_treeprune(run):
+    """Fit as `treeprune train` does, with a clock."""
+    module, best, clock = (
+        run.family.module(run.family.task.seeds),
+        BestPerSeed(patience=None),
+        Clock(),
+    )
     with tempfile.TemporaryDirectory() as folder:
-        fit(learner, corpus, [Checkpoint(Path(folder), learner), clock])
-    return learner, clock
+        resumable = Resumable(Path(folder) / "checkpoint.safetensors", None)
+        options = {"resumable": resumable, "loggers": [], "shown": "validation/t"}
+        run.fitter.fit(module, run.family.task.data, callbacks=[best, clock], **options)
+    return best, clock
 
 
 def time_baseline(model, batches, settings, epochs: int) -> float:
@@ -73,9 +79,8 @@ def time_baseline(model, batches, settings, epochs: int) -> float:
 
 
 def check_gradients(network, baselines, examples) -> None:
-    batch = labelled_batch(network, examples)
-    outputs = network(batch.inputs)
-    losses = network.head.losses(outputs, batch.inputs.words, batch.keep, network.word_vectors)
+    batch = ExampleBatch(examples).share(network, None, rank=0, processes=1)
+    losses = network.losses(batch.inputs, network(batch.inputs), batch.keep)
     ours = first_seed(torch.autograd.grad(losses.mean(), list(network.parameters())))
     for model in baselines:
         theirs = torch.autograd.grad(model.loss(model.batch(examples)), model.weights)
@@ -106,17 +111,19 @@ def multiply_rate(device) -> float:
 
 def main() -> None:
     epochs = WARM_EPOCHS + TIMED_EPOCHS
-    settings = Composer().settings([*SETTINGS, f"trainer.max_epochs={epochs}", *sys.argv[1:]])
-    check_hardware(settings.trainer)
-    device = torch.device("cuda" if uses_gpu(settings.trainer) else "cpu")
+    overrides = [*SETTINGS, f"trainer.max_epochs={epochs}", *sys.argv[1:]]
+    run = plan_run(settings := Composer().settings(overrides))
+    run.fitter.hardware.check()
+    device = torch.device("cuda" if run.fitter.hardware.uses_gpu() else "cpu")
     torch.backends.cudnn.allow_tf32 = False
-    corpus = read_corpus(settings)
-    embedding = make_embedding(settings, corpus)
+    corpus = run.family.task.data.read()
     order = np.random.default_rng(settings.data_seed).permutation(len(corpus.train))
     shuffled, size = [corpus.train[n] for n in order], settings.batch_size
     batches = [shuffled[start : start + size] for start in range(0, len(shuffled), size)]
 
-    network = make_learner(settings, corpus, embedding, [0]).network.to(device)
+    (module := run.family.module([0])).build(run.family.task.data)
+    network = module.network.to(device)
+    network.use_compiled_cells(settings.trainer.compiled)
     by_node, by_level, by_path = (kind(network).to(device) for kind in (ByNode, ByLevel, ByPath))
     check_gradients(network, [by_node, by_level, by_path], batches[0])
     print("All four compute the same gradients.")
@@ -126,18 +133,17 @@ def main() -> None:
         "2. one call a level": time_baseline(by_level, batches, settings, epochs),
         "3. nn.LSTM over paths": time_baseline(by_path, batches, settings, 1),
     }
-    learner, clock = run_treeprune(settings, corpus, embedding)
+    best, clock = run_treeprune(run)
     for name, times in [
         ("4. treeprune, whole epoch", clock.epochs),
         ("   steps alone", clock.steps),
     ]:
         seconds[name] = median(times[WARM_EPOCHS:]) / settings.seeds
     if settings.trainer.cuda_graphs:
-        trainer = settings.trainer.model_copy(update={"cuda_graphs": False})
         plain, _ = run_treeprune(
-            settings.model_copy(update={"trainer": trainer}), corpus, embedding
+            plan_run(Composer().settings([*overrides, "trainer.cuda_graphs=false"]))
         )
-        losses = ([curve.train_losses for curve in each.curves] for each in (learner, plain))
+        losses = ([curve.train_losses for curve in each.curves] for each in (best, plain))
         assert_close(*losses, atol=1e-3, rtol=0)
         print("CUDA graphs give the plain path's losses.")
     flops, rate = needed_flops(network, batches), multiply_rate(device)

@@ -15,6 +15,7 @@ def run_notebook(name, folder):
 
 SHOWS = {
     "table_iv.ipynb": "wrongly dropped: [(",
+    "extending.ipynb": "The bakery",
     "compress.ipynb": "<svg",
     "sweep.ipynb": "Best on validation",
     "kernels.ipynb": "'subject', ",

@@ -4,17 +4,16 @@ import pytest
 from example_trees import embedding
 
 from treeprune import InputError
-from treeprune.models.neural.encoders import ENCODERS
-from treeprune.models.neural.heads import HEADS
 from treeprune.models.neural.network import Architecture, Network
 from treeprune.models.storage import load_model, save_model
+from treeprune.registry import HEADS, MODELS
 from treeprune.trees.brackets import parse_tree
 
 TREES = [parse_tree("(S (NP (X The) (X cat)) (VP (X purred)))")]
 
 
-@pytest.mark.parametrize("head", list(HEADS))
-@pytest.mark.parametrize("encoder", list(ENCODERS))
+@pytest.mark.parametrize("head", HEADS.built_in)
+@pytest.mark.parametrize("encoder", [n for n in MODELS.built_in if MODELS[n].family == "stacked"])
 def test_a_saved_model_loads_and_predicts_the_same(tmp_path, encoder, head):
     architecture = Architecture(encoder, head, 6)
     save_model(tmp_path, Network(architecture, embedding(), seeds=[3, 4]), position=1)
@@ -32,7 +31,7 @@ def model(tmp_path):
     ("change", "message"),
     [
         ({"format_version": 99}, "Upgrade treeprune"),
-        ({"kind": "os.system"}, "not a network"),
+        ({"kind": "os.system"}, "not one that compresses"),
         ({"encoder": "os.system"}, "Unknown model"),
         ({"memory_size": 3}, "is damaged"),
         ({"format_version": None}, "is damaged"),

@@ -1,10 +1,14 @@
 import json
+import sys
 
 import pytest
 from example_documents import write_articles, write_gum
+from example_plugins import PLUGINS, forget_plugins
 
+from treeprune import registry
 from treeprune.files.locations import packaged
 from treeprune.training.command import run_command
+from treeprune.training.lightning.checkpoint import Resumable
 
 SMALL = ["memory_size=8", "trainer.max_epochs=3", "embedding.epochs=2"]
 
@@ -23,6 +27,36 @@ def train(tmp_path, monkeypatch):
         return run_command([*small, "logger=none", *map(str, arguments)])
 
     return run
+
+
+@pytest.fixture
+def interrupt(train):
+    """`train`, stopped just after the next checkpoint is saved."""
+    save = Resumable.on_train_epoch_end
+
+    def save_and_stop(*arguments):
+        save(*arguments)
+        raise InterruptedError
+
+    def run(*arguments, **options):
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(InterruptedError):
+            patch.setattr(Resumable, "on_train_epoch_end", save_and_stop)
+            train(*arguments, **options)
+
+    return run
+
+
+@pytest.fixture
+def plugins(tmp_path, monkeypatch):
+    """Put the page's plugins in the working folder, and name them in the variable."""
+    (tmp_path / "my_plugins.py").write_text(PLUGINS)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setenv("TREEPRUNE_PLUGINS", "my_plugins")
+    registry._plugin_modules.cache_clear()
+    yield
+    monkeypatch.delenv("TREEPRUNE_PLUGINS", raising=False)
+    forget_plugins()
 
 
 @pytest.fixture

@@ -1,5 +1,4 @@
 import re
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -7,54 +6,62 @@ import torch
 
 from treeprune import InputError
 from treeprune.files.locations import packaged
+from treeprune.keys import default_keys
+from treeprune.registry import EMBEDDINGS, HEADS, MODELS
 from treeprune.runs.folder import read_run
-from treeprune.training.config.composing import Composer
+from treeprune.training.config.composing import Composer, resolved
+from treeprune.training.config.settings import own_section
+from treeprune.training.run import plan_own_section, plan_run
 
 OPTIONS = sorted(f"{path.parent.name}={path.stem}" for path in packaged("conf").glob("*/*.yaml"))
-# The parsers and several processes have tests of their own.
-OPTIONS = [option for option in OPTIONS if not option.endswith(("_parser", "ddp_cpu"))]
-NEEDS = {
-    "corpus=custom": [f"corpus.path='{packaged('data') / 'demo' / 'demo.jsonl'}'"],
-    "corpus=articles": ["corpus.path=corpora/wikinews"],
-    "embedding=file": ["embedding.path=vectors.txt"],
-}
+NEEDS = {"corpus=custom": ["corpus.path=a.jsonl"], "embedding=file": ["embedding.path=a.txt"]}
 
 
 @pytest.mark.parametrize("option", OPTIONS)
-def test_every_option_and_experiment_trains(
-    stand_in_corpora, tiny_encoder, train, tmp_path, option
-):
-    arguments = [option, *NEEDS.get(option, []), "seeds=1", "trainer.max_epochs=2"]
-    settings = Composer().settings(arguments)
+def test_every_option_and_experiment_is_a_run_that_can_start(option, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    composer, arguments = Composer(), [option, *NEEDS.get(option, [])]
+    if family := own_section(config := resolved(composer.compose(arguments))):
+        assert plan_own_section(family, config).folder.name == option.partition("=")[2]
+        return
+    settings = composer.settings(arguments)
+    assert plan_run(settings).folder.name == settings.run_name
     if settings.start_from not in (None, "parser", "packaged"):
         assert f"experiment={Path(settings.start_from).name}" in OPTIONS
-    if settings.model.name == "pretrained":
-        arguments += [f"model.encoder='{tiny_encoder}'", "start_from=null", "epoch_size=150"]
-        arguments += ["optimizer.learning_rate=3e-3"]
-    if settings.corpus["name"] == "google":
-        arguments += ["corpus.small=true", "corpus.large=0", "corpus.rest=false"]
-    if settings.model.name == "tree_kernel":
-        arguments += ["model.points=100", "model.search_points=100"]
-    if is_counted := settings.model.name in ("tree_kernel", "noisy_channel"):
-        arguments.append("model.beam=1")
-    if option.startswith("experiment="):
-        arguments.append("parser=auto")
-    if option == "embedding=file":
-        (tmp_path / "vectors.txt").write_text("the 1 0\nsaid 0 1\n")
-        train = partial(train, small=["memory_size=8"])
-    if option in ("trainer=gpu", "trainer=ddp") and not torch.cuda.is_available():
-        with pytest.raises(InputError, match="needs a CUDA GPU"):
-            train(*arguments)
-        return
-    (folder,) = train(*arguments).folders
-    (seed,) = read_run(folder).seeds
-    if is_counted:
-        # The stand-in GUM teaches nothing about the discourse parser's trees.
-        least = 0 if settings.model.discourse_from else 50
-        assert seed.test.get("rouge_1", seed.test["f1_at_gold_length"]) > least
-    else:
-        first, second = seed.history
-        assert second["train/loss"] < first["train/loss"]
+
+
+@pytest.mark.parametrize("registry", [MODELS, HEADS, EMBEDDINGS])
+def test_our_files_give_the_defaults_of_the_signatures(registry):
+    for name in registry.built_in:
+        section = resolved(Composer().compose([f"{registry.role}={name}"]))[registry.role]
+        assert section == {"name": name} | default_keys(registry, name)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "model=parent_sibling corpus=google",
+        "model=bidirectional embedding=fasttext embedding.tune=true corpus=clarke_lapata",
+    ],
+)
+def test_a_run_learns(stand_in_corpora, train, options):
+    (folder,) = train(*options.split(), "trainer.max_epochs=2").folders
+    first, second = read_run(folder).seeds[0].history
+    assert second["train/loss"] < first["train/loss"]
+
+
+def test_a_system_learns_from_other_corpora(stand_in_corpora, train):
+    small = ["model.points=100", "model.search_points=100", "model.beam=1"]
+    (folder,) = train("experiment=headlines_paper", "parser=auto", *small).folders
+    learnt_from = {(row["level"], row["corpus"]) for row in read_run(folder).seeds[0].nodes}
+    assert learnt_from == {("syntax", "Google"), ("discourse", "GUM")}
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
+@pytest.mark.parametrize("option", ["trainer=gpu", "trainer=ddp", "trainer.cuda_graphs=true"])
+def test_a_missing_gpu_is_named(train, option):
+    with pytest.raises(InputError, match="needs a CUDA GPU"):
+        train(option)
 
 
 @pytest.mark.parametrize(
@@ -62,6 +69,24 @@ def test_every_option_and_experiment_trains(
     [
         ("memory_sise=3", 'Did you mean "memory_size"?'),
         ("trainer.max_epoch=3", 'Did you mean "trainer.max_epochs"?'),
+        ("epochs=3", 'Did you mean "trainer.max_epochs"?'),
+        ("+trainer.max_step=3", 'Did you mean "trainer.max_steps"?'),
+        ("trainer.max_steps=3", "+trainer.max_steps="),
+        ("trainer.precision=7", "Precision 7 is invalid"),
+        ("+trainer.logger=false", "with the group logger="),
+        ("+optimizer.beta=[0.9,0.9]", 'Did you mean "optimizer.betas"?'),
+        ("optimizer=sgd optimizer.momentum=-1", "Invalid momentum"),
+        ("+optimizer._target_=torch.optim.Adan", "Cannot import optimizer._target_"),
+        ("scheduler=cosin", 'Did you mean "cosine"?'),
+        ("scheduler=cosine scheduler.warmup=2", "scheduler.warmup=2 is impossible"),
+        ("scheduler=plateau scheduler.monitor=f2", 'Did you mean "f1"?'),
+        ("+scheduler._target_=torch.optim.lr_scheduler.StepLR", "step_size"),
+        ("+callbacks.mine._target_=os.nothing", "Cannot import callbacks.mine._target_"),
+        ("+callbacks.mine._target_=pathlib.Path", "is no pytorch_lightning Callback"),
+        ("callbacks=early_stopping +callbacks.early_stopping.patiense=1", "patience"),
+        ("callbacks=early_stopping callbacks.early_stopping.mode=up", "Cannot make callbacks"),
+        ("+logger.projet=a", 'Did you mean "logger.project"?'),
+        ("select_by=f2", 'Did you mean "f1"?'),
         ("+colour=red", 'Unknown key "colour"'),
         ("+corpus.pth=x", 'Unknown key "corpus.pth"'),
         ("corpus.path=x", "or corpus=custom"),

@@ -7,10 +7,10 @@ from treeprune import Compressor, Headliner, InputError
 from treeprune.corpora.document_sources import Articles, Gum
 from treeprune.evaluation.scoring import score_files
 from treeprune.files.records import read_records
-from treeprune.models.statistical.system import load_system
+from treeprune.models.storage import load_model
 from treeprune.reports.report import run_overview, write_report
 from treeprune.runs.folder import read_run
-from treeprune.training.documents import load_any
+from treeprune.training.corpora import load_any
 from treeprune.trees.discourse import ungraft
 
 
@@ -95,7 +95,7 @@ def test_a_run_on_documents_scores_the_headlines_that_its_users_get(articles, tr
         assert "F1@gold" not in text
         assert ("tag alone" in text) == (model == "tree_kernel")
     if model != "td_tree_lstm":
-        language = load_system(folder / "seed_0/model").language
+        language = load_model(folder / "seed_0/model").system.language
         assert language.known("yaks") == "yaks"
         assert language.known("okapis") == "<unk>"
         assert "zebras graze" not in language.headlines.probabilities

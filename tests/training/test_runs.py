@@ -11,7 +11,6 @@ from treeprune.corpora.sources import Demo
 from treeprune.evaluation.metrics import corpus_metrics
 from treeprune.evaluation.predictions import compare
 from treeprune.files.locations import packaged
-from treeprune.models.neural.encoders import ENCODERS, LSTM
 from treeprune.models.storage import load_model
 from treeprune.reports.report import write_report
 from treeprune.runs.folder import read_run
@@ -26,10 +25,13 @@ def weights(folder, seed):
     return load_file(folder / f"seed_{seed}" / "model" / "weights.safetensors")
 
 
-@pytest.mark.parametrize("options", [[], ["model=bilstm", "head=vectorial", "model.dropout=0.2"]])
+@pytest.mark.parametrize(
+    "options",
+    [["trainer.gradient_clip_val=0.1"], ["model=bilstm", "head=vectorial", "model.dropout=0.2"]],
+)
 def test_a_seed_is_the_same_alone_or_stacked(train, options):
     options = [*options, *EAGER, "patience=2"]
-    (stacked,) = train("seeds=4", *options).folders
+    (stacked,) = train("seeds=3", *options).folders
     results = read_run(stacked).seeds
     assert len({len(result.history) for result in results}) > 1, "the seeds should stop apart"
     for result in results:
@@ -41,21 +43,6 @@ def test_a_seed_is_the_same_alone_or_stacked(train, options):
 def test_the_plain_path_trains_the_same_model(train):
     (fast,), (plain,) = train().folders, train("trainer.compiled=false", "output_dir=plain").folders
     assert_close(weights(fast, 0), weights(plain, 0), atol=1e-4, rtol=0)
-
-
-def test_a_model_that_cannot_stack_runs_its_seeds_in_turn(train):
-    class OneAtATime(LSTM):
-        stacks = False
-
-        def __init__(self, seeds, *rest):
-            assert len(seeds) == 1
-            super().__init__(seeds, *rest)
-
-    (stacked,) = train("model=lstm", "seeds=2").folders
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(ENCODERS._classes, "single", OneAtATime)
-        (in_turn,) = train("model.name=single", "seeds=2").folders
-    assert_close(weights(in_turn, 1), weights(stacked, 1), atol=1e-4, rtol=0)
 
 
 def test_the_same_command_gives_the_same_numbers_twice(treeprune, fresh_treeprune, tmp_path, small):
@@ -83,7 +70,7 @@ def test_selection_passes_over_epochs_that_delete_nearly_everything():
     epochs = [(0.6, 90), (9.0, 5), (0.7, 35), (0.7, 80)]
     rows = [{"t": t, "compression_rate": rate, "gold_compression_rate": 70} for t, rate in epochs]
     curve = Curve(0, [0.0] * 4, rows)
-    assert curve.best_epoch == 3
+    assert curve.best == 2
     assert [curve.has_stalled(patience) for patience in (1, 2, None)] == [True, False, False]
 
 

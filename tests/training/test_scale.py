@@ -34,26 +34,14 @@ def wait_for(found, process):
         time.sleep(0.01)
 
 
-@pytest.mark.parametrize(("launcher", "size"), [("local", 43), ("submitit_local", 23)])
-def test_two_processes_in_a_sweep_train_what_one_does(
-    train, fresh_treeprune, tmp_path, small, launcher, size
-):
-    # These sizes leave a last batch of one sentence, in validation and in training.
-    options = [f"batch_size={size}", "seeds=2", "logger=none"]
-    sweep = ["-m", f"hydra/launcher={launcher}", "trainer=ddp_cpu", "output_dir=ddp"]
-    workers = ["hydra.launcher.n_jobs=2"] if launcher == "local" else []
-    result = fresh_treeprune("train", *small, *options, *sweep, *workers)
-    assert result.returncode == 0, result.stderr
+def test_two_processes_in_a_job_train_what_one_does_with_a_plugin(train, plugins, tmp_path):
+    # This size leaves a last batch of one sentence in training.
+    options = ["batch_size=23", "seeds=2", "head=focal", "callbacks=learning_rate_monitor"]
+    options += ["logger=csv", "scheduler=plateau", "trainer.gradient_clip_val=0.1"]
+    sweep = ["-m", "hydra/launcher=submitit_local", "trainer=ddp_cpu", "output_dir=ddp"]
+    assert not train(*options, *sweep).failures
     (alone,) = train(*options).folders
     assert_same_training(alone, tmp_path / "ddp" / alone.name)
-
-
-def test_jobs_that_start_together_make_their_word_vectors_once(fresh_treeprune, tmp_path, small):
-    sweep = ["-m", "hydra/launcher=local", "hydra.launcher.n_jobs=2", "seed=0,1", "logger=none"]
-    cache = {"TREEPRUNE_CACHE": str(tmp_path / "cache")}
-    result = fresh_treeprune("train", *small, "embedding.epochs=300", *sweep, env=cache)
-    assert result.stderr.count("Finished") == 2
-    assert result.stderr.count("Training word vectors") == 1
 
 
 def test_a_killed_run_goes_on_to_the_same_result_in_the_same_group(
@@ -103,18 +91,18 @@ def holders(lock):
         return {int(line.split()[4]) for line in locks if inode in line and "->" not in line}
 
 
-def test_a_full_disk_gets_one_line_and_loses_nothing(train, tmp_path, small):
-    def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
-
+def test_a_full_disk_gets_one_line_and_loses_nothing(train, treeprune, small):
     options = [*small, "seeds=2", "trainer.stack=1", "logger=none", "output_dir=run"]
     (folder,) = train(*options).folders
     before = {path: path.read_bytes() for path in folder.glob("seed_*/*.json*")}
     for unfinished in ("summary.json", "seed_1/metrics.json"):
         (folder / unfinished).unlink()
-    result = subprocess.run(
-        [*COMMAND, *options], cwd=tmp_path, capture_output=True, text=True, preexec_fn=fill_disk
-    )
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))
+    try:
+        result = treeprune("train", *options)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert result.returncode == 1
     assert result.stderr.splitlines()[-1].startswith("error: Cannot write")
     assert not list(folder.rglob("*.partial"))

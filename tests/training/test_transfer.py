@@ -7,16 +7,14 @@ import pytest
 from safetensors.torch import load_file
 from torch.testing import assert_close
 
-from treeprune import Compressor, InputError
+from treeprune import Compressor, InputError, TreeDataModule
 from treeprune.corpora.loading import load_corpus
 from treeprune.corpora.sources import Demo
 from treeprune.models.storage import load_model
 from treeprune.runs.folder import read_run
 from treeprune.training.command import run_command
 from treeprune.training.config.composing import Composer
-from treeprune.training.lightning.checkpoint import Checkpoint
-from treeprune.training.lightning.data import Batches
-from treeprune.training.run import read_corpus
+from treeprune.training.lightning.batches import FixedBatches, Position
 
 FROZEN = ["optimizer.learning_rate=1e-12", "trainer.max_epochs=1"]
 
@@ -32,19 +30,10 @@ def weights(folder, seed=0):
 
 
 @pytest.mark.parametrize("options", [[], ["model.rank=2", "model.tree_pass=true"]])
-def test_an_interrupted_encoder_goes_on_to_the_same_result(train, pretrained, options):
+def test_an_interrupted_encoder_goes_on_to_the_same_result(train, interrupt, pretrained, options):
     options = [*pretrained, *options, "model.dropout=0.1", "model.rate_share=0.5", "seed=1"]
     (whole,) = train(*options).folders
-    save = Checkpoint.on_train_epoch_end
-
-    def save_and_stop(*arguments):
-        save(*arguments)
-        raise InputError("stopped")
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Checkpoint, "on_train_epoch_end", save_and_stop)
-        with pytest.raises(InputError, match="stopped"):
-            train(*options, "output_dir=resumed")
+    interrupt(*options, "output_dir=resumed")
     (resumed,) = train(*options, "output_dir=resumed").folders
     assert read_run(resumed).seeds == read_run(whole).seeds
     assert_close(weights(resumed, 1), weights(whole, 1), atol=0, rtol=0)
@@ -117,8 +106,8 @@ def test_more_corpora_add_training_pairs_but_no_held_out_sentence(tmp_path):
     texts.append(("test", " ".join(demo.train[0].source)))
     rows = [json.dumps({"split": split, "text": text, "summary": text}) for split, text in texts]
     (tmp_path / "more.jsonl").write_text("\n".join(rows))
-    more = f"also_train_on=['{tmp_path / 'more.jsonl'}']"
-    corpus = read_corpus(Composer().settings(["model=pretrained", more]))
+    data = TreeDataModule(also_train_on=[str(tmp_path / "more.jsonl")], parser="none")
+    corpus = data.read()
     assert [row.id for row in corpus.train] == [row.id for row in demo.train[1:]] + ["1"]
     assert corpus.train[-1].annotator == "more"
     assert [row.id for row in corpus.test] == [row.id for row in demo.test]
@@ -126,10 +115,13 @@ def test_more_corpora_add_training_pairs_but_no_held_out_sentence(tmp_path):
 
 def test_short_epochs_continue_one_another():
     def epochs(count, **options):
-        batches = Batches(list(range(6)), seed=0, **options)
-        return [batch for batches.epoch in range(count) for batch in batches]
+        batches, served = FixedBatches(list(range(6)), seed=0, position=Position(), **options), []
+        for epoch in range(count):
+            batches.set_epoch(epoch)
+            served += batches
+        return served
 
-    assert epochs(3, per_epoch=4) == epochs(2)
+    assert epochs(3, per_epoch=4) == epochs(2, per_epoch=None)
 
 
 def test_a_key_that_is_set_makes_another_run_and_one_that_is_not_keeps_the_name(train):

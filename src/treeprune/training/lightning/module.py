@@ -241,6 +241,10 @@ class CompressionModule(LightningModule):
         if self.hparams["cuda_graphs"]:
             check_graphs(self.trainer)
 
+    def on_fit_end(self) -> None:
+        """Testing takes the plain path, so that it gives exactly what the saved model will."""
+        self.builder.choose_path(self.network, compiled=False, precision="32-true")
+
     def on_train_epoch_start(self) -> None:
         self._training = Tally()
 
