@@ -42,7 +42,7 @@ _MEANT = {
 
 def resolved(config: DictConfig) -> dict[str, Any]:
     keys = [str(key) for key in config if key != "hydra"]
-    plain = OmegaConf.to_container(OmegaConf.masked_copy(config, keys), resolve=True)
+    plain = OmegaConf.to_container(OmegaConf.masked_copy(config, keys), resolve=True, throw_on_missing=True)
     return cast(dict[str, Any], plain)
 
 
@@ -115,6 +115,8 @@ class Composer:
         if missing := re.search(r"Could not find '([^']+)/([^/']+)'", message):
             group, name = missing.groups()
             return unknown_name(group, name, self.hydra.config_loader.get_group_options(group))
+        if unset := re.match(r"Missing mandatory value.*\n\s*full_key: (\S+)", message):
+            return InputError(f"{unset[1]} has no default. Pass {unset[1]}=VALUE.")
         if misspelt := re.match(r"Could not override '([^']+)'", message):
             return unknown_name("key", misspelt[1], self._keys_beside(misspelt[1]))
         if swept := re.match(r"Ambiguous value for argument '(.+?)=(.+)'", message):
