@@ -16,6 +16,11 @@ defaults:
 annotator: 1
 # More training pairs: corpora, NAME/ANNOTATOR or paths, such as [clwritten,clspoken/2].
 also_train_on: []
+# Cross-validation by document, as in: -m folds=5 'fold=range(5)'
+folds: null
+fold: 0
+# The share of the training split to use. Smaller ones nest in larger ones.
+train_share: 1.0
 parser: auto
 memory_size: 250
 # The run or model whose weights to begin with; parser is the packaged parser's encoder.

@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from treeprune.models.neural.encoders import Encoder, TopDownTreeLSTM
     from treeprune.models.neural.forest import Paths, build_forest
     from treeprune.models.neural.heads import BinaryHead, Head
+    from treeprune.reports.chosen_plots import make_plot
+    from treeprune.reports.chosen_tables import make_table
+    from treeprune.reports.error_analysis.page import error_page
+    from treeprune.reports.frames import load_results
+    from treeprune.training.api import evaluate, train
     from treeprune.training.lightning.best import BestPerSeed
     from treeprune.training.lightning.data import TreeDataModule
     from treeprune.training.lightning.module import CompressionModule
@@ -46,15 +51,27 @@ __all__ = [
     "__version__",
     "build_forest",
     "content_kernel",
+    "error_page",
+    "evaluate",
     "global_kernel",
+    "load_results",
+    "make_plot",
+    "make_table",
     "parse_tree",
     "position_kernel",
     "register",
     "stacked_parameter",
+    "train",
 ]
 
 # PyTorch and numba take seconds to import, and `treeprune --help` can do without them.
 _LAZY = {
+    "error_page": "reports.error_analysis.page",
+    "load_results": "reports.frames",
+    "make_table": "reports.chosen_tables",
+    "make_plot": "reports.chosen_plots",
+    "evaluate": "training.api",
+    "train": "training.api",
     "Compressor": "compression.compressor",
     "Headliner": "compression.headliner",
     "Compression": "compression.result",

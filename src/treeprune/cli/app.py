@@ -7,7 +7,18 @@ from typing import Annotated
 import typer
 
 from treeprune import InputError, TreepruneError, __version__
-from treeprune.cli import compress, data, headline, parse, report, reproduce, score, train
+from treeprune.cli import (
+    compress,
+    data,
+    errors,
+    evaluate,
+    headline,
+    parse,
+    report,
+    reproduce,
+    score,
+    train,
+)
 from treeprune.files.messages import show_messages
 from treeprune.registry import load_plugins
 
@@ -19,6 +30,8 @@ app.command()(headline.headline)
 app.command()(parse.parse)
 app.command()(reproduce.reproduce)
 app.command()(report.report)
+app.command()(evaluate.evaluate)
+app.command()(errors.errors)
 app.command()(score.score)
 app.add_typer(data.app, name="data")
 

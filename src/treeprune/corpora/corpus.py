@@ -20,6 +20,8 @@ class Example:
     """In a corpus of documents, `tree` is this one's DS tree and `keep` is derived."""
     headlines: tuple[str, ...] = ()
     """The article's references, as people wrote them."""
+    document: str | None = None
+    """The document that a sentence is from, if the corpus says."""
 
     @property
     def source(self) -> list[str]:

@@ -10,6 +10,7 @@ from treeprune.corpora.given_trees import read_given_trees, tree_file
 from treeprune.corpora.pairs import Pairs, read_pairs
 from treeprune.corpora.rows import Row
 from treeprune.corpora.sources import Source
+from treeprune.corpora.splits import document_of, names_documents
 from treeprune.errors import InputError, unknown_name
 from treeprune.files.locations import fingerprint
 from treeprune.trees.tree import Tree, flat_tree
@@ -28,8 +29,12 @@ def load_corpus(source: Source, *, annotator: int, parser: str) -> Corpus:
         trees = {pair.row: flat_tree(pair.words) for s in pairs.splits.values() for pair in s}
     else:
         trees = _given_trees(pairs, source) if parser == _GIVEN else _parsed_trees(pairs, parser)
+    rows = [row for own in pairs.files.values() for row in own]
+    find = document_of if source.has_documents and names_documents(rows) else lambda row: None
     splits = {
-        split: tuple(Example(p.id, trees[p.row], p.keep, p.annotator) for p in members)
+        split: tuple(
+            Example(p.id, trees[p.row], p.keep, p.annotator, document=find(p.row)) for p in members
+        )
         for split, members in pairs.splits.items()
     }
     content = {

@@ -74,7 +74,7 @@ def read_pairs(source: Source, *, annotator: int) -> Pairs:
     if unaligned:
         _report(unaligned, source, aligned=sum(map(len, splits.values())))
     for split, pairs in splits.items():
-        if not pairs:
+        if not pairs and split in source.needed_splits:
             end = last_rows.get(split, rows[-1])
             raise InputError(
                 f"{end.place}: the rows end here, and the {split} split is empty. "

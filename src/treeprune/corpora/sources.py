@@ -32,6 +32,10 @@ class Source:
     repeats_sentences: ClassVar[bool] = False
     """Whether a held-out sentence may also be among the training rows, which must then lose it."""
 
+    has_documents: ClassVar[bool] = True
+    """Whether an id such as A1G.11.0 may be read as a document's name and a sentence's number."""
+    needed_splits: ClassVar[tuple[str, ...]] = splits.SPLITS
+
     skip_unaligned: bool = False
 
     def title(self, annotator: int) -> str:
@@ -153,6 +157,7 @@ class Google(Source):
     public_files = (google.EVALUATION,)
     is_tokenised = False
     repeats_sentences = True
+    has_documents = False
 
     skip_unaligned: bool = True
     small: bool = True
@@ -230,6 +235,17 @@ class Custom(Source):
     @property
     def _is_folder(self) -> bool:
         return self._location.is_dir()
+
+
+@dataclass(frozen=True, kw_only=True)
+class CustomForTesting(Custom):
+    """A file of the user's own that names no splits is a test set as a whole."""
+
+    needed_splits = ("test",)
+
+    def split(self, path: Path, rows: Sequence[Row]) -> list[str]:
+        names_splits = self._is_folder or any(row.split for row in rows)
+        return super().split(path, rows) if names_splits else ["test"] * len(rows)
 
 
 def _suffix(path: Path) -> str:

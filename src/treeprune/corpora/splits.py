@@ -27,6 +27,12 @@ def document_of(row: Row) -> str:
     return row.document or _SENTENCE_NUMBER.sub("", row.id)
 
 
+def names_documents(rows: Sequence[Row]) -> bool:
+    """Say whether the rows' ids or fields gather them into enough documents to split by."""
+    documents = [document_of(row) for row in rows]
+    return len(set(documents)) >= len(SPLITS) and documents != [row.id for row in rows]
+
+
 def split_by_field(rows: Sequence[Row]) -> list[str]:
     splits = []
     for row in rows:
@@ -59,7 +65,7 @@ def split_by_hash(rows: Sequence[Row]) -> list[str]:
     If the ids name too few documents, rows are grouped by their text instead.
     """
     groups, unit = [document_of(row) for row in rows], "document"
-    if len(set(groups)) < len(SPLITS) or groups == [row.id for row in rows]:
+    if not names_documents(rows):
         groups, unit = [" ".join(row.text.split()) for row in rows], "distinct text"
     ordered = sorted(set(groups), key=fingerprint)
     held_out = max(1, round(len(ordered) / 10))

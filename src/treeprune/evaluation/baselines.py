@@ -43,8 +43,8 @@ def trivial_baselines(
     corpus: Corpus, more: MetricFunctions | None = None
 ) -> dict[str, dict[str, dict[str, float]]]:
     """Score copying the input, and keeping the first words at the training set's gold rate."""
-    rate = fmean(fmean(example.keep) for example in corpus.train)
-    splits = {"validation": corpus.validation, "test": corpus.test}
+    rate = fmean(fmean(example.keep) for example in corpus.train or corpus.test)
+    splits = {split: own for split in ("validation", "test") if (own := getattr(corpus, split))}
     return (_headline_baselines(splits) if corpus.opening else {}) | {
         "copy": {split: _copy(examples, more) for split, examples in splits.items()},
         "first_words": {

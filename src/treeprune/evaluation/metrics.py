@@ -124,7 +124,10 @@ def selection_key(metrics: dict[str, float], by: str = "t") -> tuple[bool, float
     """Order epochs, seeds or configurations: the greatest key is the best.
 
     Deleting nearly everything makes t arbitrarily large, so a result that keeps under half the
-    gold rate ranks below all others, and among its like by how much it keeps.
+    gold rate ranks below all others, and among its like by how much it keeps. An evaluation
+    on a lone test set has no validation metrics.
     """
+    if not metrics:
+        return False, 0.0
     keeps_enough = metrics["compression_rate"] >= metrics["gold_compression_rate"] / 2
     return keeps_enough, metrics[_RANKED_BY.get(by, by) if keeps_enough else "compression_rate"]

@@ -82,7 +82,7 @@ def comparison_table(first: Group, second: Group) -> Table:
         for (_, metric), estimate in _differences(a, [b]).items()
     ]
     title = (
-        f"{first.runs[0].corpus.title}, {_counted(len(a.references), 'test row')}. "
+        f"{first.title}, {_counted(len(a.references), 'test row')}. "
         f"A: {_with_seeds(names[0], a)}. B: {_with_seeds(names[1], b)}"
     )
     columns = ["metric", "a", "b", "difference"]
@@ -102,7 +102,7 @@ def baseline_table(group: Group, tests: Sequence[SharedTest]) -> Table:
             "Report on a folder that holds more runs."
         )
     name, *names = _names([baseline, *systems])
-    rows = _named_rows(group.runs[0].corpus.title, systems, names)
+    rows = _named_rows(group.title, systems, names)
     for (index, metric), estimate in _differences(baseline, systems).items():
         rows[index][f"{metric}_difference"] = estimate
     note = f"{_PAIRED} The p-values are not corrected for making many comparisons. {_COVERAGE}"

@@ -61,7 +61,7 @@ def _headline_rows(corpus: CorpusGroups) -> Iterator[TableRow]:
         (name, measures(group.seeds, "validation"), measures(group.seeds, "test"))
         for group, name in zip(corpus.groups, short_names(corpus.groups), strict=True)
     ]
-    found = corpus.groups[0].runs[0].baselines
+    found = corpus.groups[0].baselines
     rows += [
         (title, single_measures(found[name]["validation"]), single_measures(found[name]["test"]))
         for name, title in _BASELINES.items()

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from treeprune.reports.pictures import picture_files
 from treeprune.reports.table import Measure, Picture, Table, TableRow, one_line
 from treeprune.runs.groups import Group
-from treeprune.runs.sentences import Sentence, read_sentences
+from treeprune.runs.sentences import Sentence
 
 _CLASS_EDGES = (40, 50, 60, 70, 80, 90)
 _CLASSES = ("<40", "40-50", "50-60", "60-70", "70-80", "80-90", "90-100")
@@ -18,8 +18,7 @@ def example_tables(groups: Mapping[str, Group]) -> list[Table]:
     best: list[TableRow] = []
     worst: list[TableRow] = []
     for corpus, group in groups.items():
-        run, result = group.best()
-        flawed = [s for s in read_sentences(run.path, result.seed) if s.accuracy < 100]
+        flawed = [s for s in group.sentences(group.best()[1].seed) if s.accuracy < 100]
         if flawed:
             best += _example_rows(corpus, max(flawed, key=lambda sentence: sentence.accuracy))
             worst += _example_rows(corpus, min(flawed, key=lambda sentence: sentence.accuracy))
@@ -52,9 +51,7 @@ def accuracy_table(groups: Mapping[str, Group]) -> Table:
     rows: list[TableRow] = []
     for corpus, group in groups.items():
         shares = accuracy_classes(
-            sentence.accuracy
-            for run, result in group.members
-            for sentence in read_sentences(run.path, result.seed)
+            sentence.accuracy for seed in group.parts for sentence in group.sentences(seed)
         )
         rows.append({"corpus": corpus, **{name: Measure(share) for name, share in shares.items()}})
     return Table(

@@ -184,7 +184,7 @@ def _paper_title(corpus: CorpusGroups) -> str | None:
     """The paper's name for the corpus. A user's own file is not the paper's, whatever its name."""
     group = corpus.groups[0]
     is_the_papers = group.settings.get("corpus") in ("clwritten", "clspoken")
-    return group.runs[0].corpus.title if is_the_papers else None
+    return group.title if is_the_papers else None
 
 
 def _settings_to_show(corpora: Sequence[CorpusGroups]) -> list[str]:

@@ -32,7 +32,7 @@ class CorpusGroups:
     groups: tuple[Group, ...]
 
     def baselines(self, split: str) -> dict[str, Metrics]:
-        found = self.groups[0].runs[0].baselines
+        found = self.groups[0].baselines
         return {
             title: found[name][split]
             for name, title in BASELINE_NAMES.items()
@@ -45,7 +45,7 @@ def by_corpus(groups: Iterable[Group]) -> list[CorpusGroups]:
     found: dict[tuple[str, str], list[Group]] = {}
     for group in sorted(groups, key=_order):
         run = group.runs[0]
-        found.setdefault((run.corpus.title, run.data_checksum), []).append(group)
+        found.setdefault((group.title, run.data_checksum), []).append(group)
     titles = Counter(title for title, _ in found)
     return [
         CorpusGroups(title if titles[title] == 1 else f"{title} ({checksum[:8]})", tuple(same))
@@ -124,7 +124,7 @@ def results_table(corpora: Sequence[CorpusGroups]) -> Table:
 
 def _order(group: Group) -> tuple[bool, str, list[tuple[float, str]]]:
     """The paper's order of corpora, then by settings, with numbers in numeric order."""
-    settings, title = group.settings, group.runs[0].corpus.title
+    settings, title = group.settings, group.title
     keys = [key for key in (*LEADING_SETTINGS, *sorted(settings)) if key != "label"]
     values = [settings.get(key) for key in keys]
     ranks = [(value if isinstance(value, int | float) else 0, str(value)) for value in values]

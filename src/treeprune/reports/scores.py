@@ -62,7 +62,7 @@ def score_corpora(
             except InputError as error:
                 on_error(error)
                 continue
-            key = group.runs[0].corpus.title, scored.references
+            key = group.title, scored.references
             found.setdefault(key, (corpus, []))[1].append(scored)
     titles = Counter(title for title, _ in found)
     return [
@@ -80,10 +80,13 @@ class _Scorer:
         self._at_gold_length = lru_cache(_REMEMBERED_OUTPUTS)(_f1)
 
     def score(self, group: Group) -> Scored:
-        rows = read_references(group.runs[0].path / REFERENCES)
-        references = tuple(sorted(rows, key=lambda row: row.id))
+        by_fold = [read_references(runs[0].path / REFERENCES) for runs in group.folds.values()]
+        references = tuple(sorted((row for own in by_fold for row in own), key=lambda row: row.id))
         references = self._known.setdefault(references, references)
-        seeds = [self._seed(run.path, result.seed, references) for run, result in group.members]
+        seeds = [
+            self._seed([run.path for run, _ in own], seed, references)
+            for seed, own in group.parts.items()
+        ]
         means = np.mean(seeds, axis=0).T
         scores = {
             name: row
@@ -92,10 +95,14 @@ class _Scorer:
         }
         return Scored(group, references, scores)
 
-    def _seed(self, run: Path, seed: int, references: References) -> Doubles:
+    def _seed(self, runs: Sequence[Path], seed: int, references: References) -> Doubles:
         """[sentences, metrics], with NaN where the outputs do not allow a metric."""
-        path = seed_folder(run, seed) / PREDICTIONS
-        pairs = match_outputs(path, references)
+        paths = [seed_folder(run, seed) / PREDICTIONS for run in runs]
+        pairs = sorted(
+            (pair for path in paths for pair in match_outputs(path, references)),
+            key=lambda pair: pair[0].id,
+        )
+        path = paths[0]
         if len(pairs) < len(references):
             raise InputError(
                 f"{path} is damaged: it has {len(pairs)} of the {len(references)} test rows. "

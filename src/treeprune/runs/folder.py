@@ -29,6 +29,10 @@ FAILURE = "failure.json"
 REFERENCES = "references.jsonl"
 METRICS_FILE = "metrics.json"
 PREDICTIONS = "predictions.jsonl"
+TREES = "trees.jsonl"
+PROBABILITIES = "probabilities.jsonl"
+LANGUAGE_TEXT = "language model's text"
+"""The name of that input among a run's checksums."""
 
 Metrics = dict[str, float]
 Spread = dict[str, dict[str, float]]
@@ -89,6 +93,11 @@ class Run:
     """The config's keys that its model ignores, if it recorded them."""
 
     @property
+    def trained_on(self) -> str:
+        """The title of its training corpus, which only an evaluation's test corpus differs from."""
+        return str((self.config.get("trained_on") or {}).get("title", self.corpus.title))
+
+    @property
     def best_seed(self) -> SeedResult:
         return max(self.seeds, key=lambda s: selection_key(s.validation, criterion(self.config)))
 
@@ -134,10 +143,10 @@ def write_summary(
     baselines: Baselines,
     select_by: str = "t",
     unused_keys: list[str] | None = None,
+    inputs: dict[str, str] | None = None,
 ) -> None:
     """Mark the run as finished. Call this last."""
     numbers = [result.seed for result in seeds]
-    inputs = read_data(run).get("inputs")
     summary = _Summary(
         FORMAT_VERSION, numbers, corpus, baselines, parser, data_checksum, inputs, unused_keys
     )
@@ -230,7 +239,8 @@ def _read_summary(path: Path) -> _Summary:
 def read_seed(run: Path, seed: int) -> SeedResult:
     path = seed_folder(run, seed) / METRICS_FILE
     result = _checked(SeedResult, read_json(path), path)
-    if missing := [name for name in _NEEDED_TO_SELECT if name not in result.validation]:
+    measured = result.validation or result.test
+    if missing := [name for name in _NEEDED_TO_SELECT if name not in measured]:
         raise InputError(f"{path} is damaged: validation.{missing[0]} is missing. {_REMEDY}")
     return result
 

@@ -3,11 +3,21 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from treeprune.evaluation.metrics import selection_key
 from treeprune.files.locations import fingerprint
-from treeprune.runs.folder import Run, SeedResult, Spread, criterion, spread
+from treeprune.runs.folder import (
+    LANGUAGE_TEXT,
+    Baselines,
+    Run,
+    SeedResult,
+    Spread,
+    criterion,
+    spread,
+)
+from treeprune.runs.folds import pooled_baselines, pooled_result
 from treeprune.runs.identity import configuration, flattened
 from treeprune.runs.sentences import Sentence, read_sentences
 
@@ -31,18 +41,50 @@ _UNRECORDED = {
 
 @dataclass(frozen=True)
 class Group:
-    """Runs of one configuration on the same data, stacked or not."""
+    """Runs of one configuration on the same data: stacked or not, and of one fold or several."""
 
     runs: tuple[Run, ...]
 
-    @property
-    def members(self) -> list[tuple[Run, SeedResult]]:
-        """Each seed once, in order. A seed trained twice is taken from the run with more seeds."""
-        return _each_seed_once(sorted(self.runs, key=lambda run: -len(run.seeds)))
+    @cached_property
+    def folds(self) -> dict[int, list[Run]]:
+        """The runs of each fold, in order. Without cross-validation all are of fold 0."""
+        found: dict[int, list[Run]] = {}
+        for run in self.runs:
+            found.setdefault(run.config.get("fold", 0), []).append(run)
+        return dict(sorted(found.items()))
+
+    @cached_property
+    def parts(self) -> dict[int, list[tuple[Run, SeedResult]]]:
+        """Each seed's run and result in each fold, for the seeds that every fold has.
+
+        A seed that was trained twice is taken from the run with more seeds.
+        """
+        by_fold = [
+            {own[1].seed: own for own in _each_seed_once(sorted(runs, key=lambda r: -len(r.seeds)))}
+            for runs in self.folds.values()
+        ]
+        shared = [seed for seed in by_fold[0] if all(seed in own for own in by_fold)]
+        return {seed: [own[seed] for own in by_fold] for seed in shared}
+
+    @cached_property
+    def seeds(self) -> tuple[SeedResult, ...]:
+        """Each seed's result, over the sentences of all folds."""
+        return tuple(map(pooled_result, self.parts.values()))
 
     @property
-    def seeds(self) -> tuple[SeedResult, ...]:
-        return tuple(result for _, result in self.members)
+    def title(self) -> str:
+        """The test set's name in tables."""
+        run = self.runs[0]
+        if not (count := run.config.get("folds")):
+            return run.corpus.title
+        if len(self.folds) == count:
+            return f"{run.corpus.title}, {count} folds"
+        numbers = "+".join(map(str, self.folds))
+        return f"{run.corpus.title}, fold {numbers} of {count}"
+
+    @property
+    def baselines(self) -> Baselines:
+        return pooled_baselines([runs[0] for runs in self.folds.values()])
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -50,7 +92,7 @@ class Group:
         run = self.runs[0]
         # The default schedule tells no runs apart, but a table of schedules must still name it.
         schedule = {key: run.config[key] for key in ["scheduler"] if key in run.config}
-        named = flattened(configuration(run.config) | schedule).items()
+        named = flattened(_without_fold(run.config) | schedule).items()
         flat = {key.removesuffix(".name"): value for key, value in named}
         if (unused := run.unused_keys) is None:
             unused = _UNRECORDED.get(str(flat.get("model")), [])
@@ -67,14 +109,18 @@ class Group:
         return spread(self.seeds, split)
 
     def best(self) -> tuple[Run, SeedResult]:
-        """Return the best seed on validation, and the run that holds it."""
+        """Return the best seed on validation, and the run that holds it in the first fold."""
         by = criterion(self.runs[0].config)
-        return max(self.members, key=lambda member: selection_key(member[1].validation, by))
+        result = max(self.seeds, key=lambda result: selection_key(result.validation, by))
+        return self.parts[result.seed][0][0], result
+
+    def sentences(self, seed: int) -> list[Sentence]:
+        """Return every test sentence, as one seed compressed it."""
+        return [each for run, _ in self.parts[seed] for each in read_sentences(run.path, seed)]
 
     def samples(self, count: int) -> list[Sentence]:
         """Return evenly spaced test sentences, as the best seed compressed them."""
-        run, result = self.best()
-        sentences = read_sentences(run.path, result.seed)
+        sentences = self.sentences(self.best()[1].seed)
         return sentences[:: max(len(sentences) // max(count, 1), 1)][:count]
 
 
@@ -82,17 +128,30 @@ def pool(runs: Iterable[Run]) -> list[Group]:
     """Group runs of equal configuration, data and parser, in order of first appearance."""
     alike: dict[str, list[Run]] = {}
     for run in runs:
-        key = fingerprint([configuration(run.config), run.data_checksum, run.parser])
+        key = fingerprint([_without_fold(run.config), run.data_checksum, run.parser])
         alike.setdefault(key, []).append(run)
     pooled = [same for own in alike.values() for same in _by_inputs(own)]
-    return [Group(tuple(sorted(same, key=lambda run: run.path))) for same in pooled]
+    groups = [Group(tuple(sorted(same, key=lambda run: run.path))) for same in pooled]
+    # Folds that share no seed cannot be pooled, so each stands alone.
+    return [
+        own
+        for group in groups
+        for own in ([group] if group.parts else map(Group, map(tuple, group.folds.values())))
+    ]
+
+
+def _without_fold(config: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in configuration(config).items() if key != "fold"}
 
 
 def _by_inputs(runs: list[Run]) -> list[list[Run]]:
     """A run that recorded no inputs joins the others, unless they disagree among themselves."""
     parts: dict[str | None, list[Run]] = {}
     for run in runs:
-        parts.setdefault(fingerprint(run.inputs) if run.inputs else None, []).append(run)
+        inputs = dict(run.inputs or {})
+        if run.config.get("folds"):
+            inputs.pop(LANGUAGE_TEXT, None)  # It differs from fold to fold.
+        parts.setdefault(fingerprint(inputs) if inputs else None, []).append(run)
     return list(parts.values()) if len(parts.keys() - {None}) > 1 else [runs]
 
 
@@ -119,8 +178,9 @@ def select_with_evidence(groups: Iterable[Group]) -> tuple[Group, list[SeedResul
 def _evidence(group: Group, shared: set[int]) -> list[SeedResult]:
     # Stacking changes rounding, which training magnifies. Reading a seed from its smallest run
     # means that training the winner again, with more seeds, cannot change who won.
-    members = _each_seed_once(sorted(group.runs, key=lambda run: len(run.seeds)))
-    return [result for _, result in members if not shared or result.seed in shared]
+    smallest = _each_seed_once(sorted(group.runs, key=lambda run: len(run.seeds)))
+    results = group.seeds if len(group.folds) > 1 else [result for _, result in smallest]
+    return [result for result in results if not shared or result.seed in shared]
 
 
 def _validation_key(seeds: Sequence[SeedResult], by: str) -> tuple[bool, float]:

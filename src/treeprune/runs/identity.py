@@ -14,6 +14,9 @@ _HOW_IT_RUNS = {
 # At these values a key does what runs did before it existed, so their names and groups stay.
 _NEUTRAL: dict[str, Any] = {
     "also_train_on": [],
+    "folds": None,
+    "fold": 0,
+    "train_share": 1.0,
     "start_from": None,
     "epoch_size": None,
     "select_by": "t",

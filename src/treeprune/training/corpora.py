@@ -6,6 +6,7 @@ from treeprune.corpora.corpus import Corpus
 from treeprune.corpora.document_sources import Documents
 from treeprune.corpora.loading import load_corpus
 from treeprune.corpora.mixing import mix, named_source
+from treeprune.corpora.resplitting import with_fold, with_train_share
 from treeprune.corpora.sources import Source
 from treeprune.training.documents import load_documents
 
@@ -22,9 +23,17 @@ def read_corpus(
     annotator: int,
     parser: str,
     also_train_on: Sequence[str],
+    folds: int | None = None,
+    fold: int = 0,
+    train_share: float = 1.0,
+    data_seed: int = 0,
     load: Callable[..., Corpus] = load_any,
 ) -> Corpus:
     corpus = load(source, annotator=annotator, parser=parser)
+    if folds:
+        corpus = mix(with_fold(corpus, folds, fold), [])
+    if train_share < 1:
+        corpus = with_train_share(corpus, train_share, data_seed)
     others = [
         load(other, annotator=number, parser=parser)
         for other, number in map(named_source, also_train_on)

@@ -42,7 +42,9 @@ _MEANT = {
 
 def resolved(config: DictConfig) -> dict[str, Any]:
     keys = [str(key) for key in config if key != "hydra"]
-    plain = OmegaConf.to_container(OmegaConf.masked_copy(config, keys), resolve=True, throw_on_missing=True)
+    plain = OmegaConf.to_container(
+        OmegaConf.masked_copy(config, keys), resolve=True, throw_on_missing=True
+    )
     return cast(dict[str, Any], plain)
 
 

@@ -73,6 +73,9 @@ class Settings(RunSettings):
     scheduler: Keys = Field(default_factory=lambda: {"name": "auto"})
     metrics: dict[str, Keys | None] = Field(default_factory=dict)
     also_train_on: list[str] = Field(default_factory=list)
+    folds: int | None = None
+    fold: int = 0
+    train_share: float = 1.0
     start_from: str | None = None
     epoch_size: Count | None = None
     select_by: str = "t"

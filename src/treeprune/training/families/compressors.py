@@ -6,23 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from statistics import fmean
 from typing import Any, ClassVar
 
-from treeprune.corpora.corpus import Corpus, Example
-from treeprune.evaluation.baselines import trivial_baselines
+from treeprune.corpora.corpus import Corpus
 from treeprune.evaluation.metrics import find_metrics
 from treeprune.files.locations import file_checksum
 from treeprune.keys import Choice
-from treeprune.models.neural.vocabulary import UNKNOWN, Embedding
+from treeprune.models.neural.vocabulary import Embedding
 from treeprune.runs.claim import Inputs
 from treeprune.runs.folder import (
     METRICS_FILE,
-    CorpusFacts,
-    read_seed,
+    read_data,
     seed_folder,
-    write_references,
-    write_summary,
 )
 from treeprune.training.corpora import load_any
 from treeprune.training.families.family import Family
@@ -98,17 +93,12 @@ class CompressorFamily(Family):
                 self.fit_seeds(stack)
 
     def finish(self) -> None:
-        corpus = self.task.data.read()
-        write_references(self.folder, map(_reference_row, corpus.test))
-        write_summary(
-            self.folder,
-            seeds=[read_seed(self.folder, seed) for seed in self.task.seeds],
-            corpus=_facts(corpus, self.word_vectors()),
-            data_checksum=corpus.checksum,
-            parser=corpus.parser,
-            baselines=trivial_baselines(corpus, find_metrics(self.task.metrics)),
+        self.tester().finish(
+            self.task.seeds,
+            self.word_vectors(),
             select_by=self.task.select_by,
             unused_keys=self.unused_keys(),
+            inputs=read_data(self.folder)["inputs"],
         )
 
 
@@ -119,25 +109,3 @@ def path_checksums(section: str, choice: Choice) -> dict[str, Callable[[], str]]
         for key, value in choice.keys.items()
         if key.endswith("path") and isinstance(value, str)
     }
-
-
-def _reference_row(example: Example) -> dict[str, object]:
-    row = {"id": example.id, "text": " ".join(example.source)}
-    headlines = {"headlines": example.headlines} if example.headlines else {}
-    return {**row, "summaries": [" ".join(example.reference)], **headlines}
-
-
-def _facts(corpus: Corpus, embedding: Embedding | None) -> CorpusFacts:
-    sentences = {split: len(getattr(corpus, split)) for split in ("train", "validation", "test")}
-    if embedding is None:
-        return CorpusFacts(corpus.title, sentences, 0, 0, 0, 0.0)
-    vocabulary = embedding.vocabulary
-    test_words = vocabulary.number_words(word for row in corpus.test for word in row.source)
-    return CorpusFacts(
-        title=corpus.title,
-        sentences=sentences,
-        tags=len(vocabulary.tags),
-        words=len(vocabulary.words),
-        vector_size=embedding.word_vectors.shape[1],
-        unknown_word_share=100 * fmean(word == UNKNOWN for word in test_words),
-    )

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from treeprune.corpora.articles import Article, letters
@@ -40,10 +41,14 @@ class LanguageText:
     is_of_headlines: bool
 
 
-def gather_text(source: Source, corpus: Corpus, also_read: Sequence[str]) -> LanguageText:
+def gather_text(
+    source: Source, corpus: Corpus, also_read: Sequence[str], *, is_a_fold: bool
+) -> LanguageText:
     is_of_headlines = isinstance(source, Documents)
     if isinstance(source, Documents):
-        splits = held_apart(source.articles())
+        splits = held_apart(
+            _as_split_in(corpus, source.articles()) if is_a_fold else source.articles()
+        )
         held_out = {k for each in splits["validation"] + splits["test"] for k in fingerprints(each)}
         texts = [article.text for article in splits["train"]]
         lines = [line for article in splits["train"] for line in article.references]
@@ -81,6 +86,19 @@ def fit_language(text: LanguageText, general_path: str | None) -> LanguageModel:
     return LanguageModel(general, kneser_ney(known, general.vocabulary())).tuned(
         spoken(text.validation)
     )
+
+
+def _as_split_in(corpus: Corpus, splits: dict[str, list[Article]]) -> dict[str, list[Article]]:
+    """Follow a fold's own splits. Articles that it did not label are for training."""
+    found: dict[str, list[Article]] = {split: [] for split in splits}
+    held_out = {
+        example.article.text: split
+        for split in ("validation", "test")
+        for example in getattr(corpus, split)
+    }
+    for article in chain.from_iterable(splits.values()):
+        found[held_out.get(article.text, "train")].append(article)
+    return found
 
 
 def _cached(content: object, estimate: Callable[[], Ngrams]) -> Path:

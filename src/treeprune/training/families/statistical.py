@@ -19,7 +19,7 @@ from treeprune.models.statistical.scores import Channel
 from treeprune.models.statistical.system import Search, System
 from treeprune.models.storage import load_model, save_model
 from treeprune.registry import MODELS, register
-from treeprune.runs.folder import SeedResult, seed_folder
+from treeprune.runs.folder import LANGUAGE_TEXT, SeedResult, seed_folder
 from treeprune.training.families.channels import (
     Accuracies,
     KernelKeys,
@@ -94,7 +94,7 @@ class StatisticalFamily(CompressorFamily):
 
         levels = [level for level in ("syntax", "discourse") if getattr(self.keys, f"{level}_from")]
         lent = {f"model.{level}_from": partial(of_lent, level) for level in levels}
-        text = {"language model's text": lambda: fingerprint(asdict(self._text))}
+        text = {LANGUAGE_TEXT: lambda: fingerprint(asdict(self._text))}
         return {**super().checksums(), **lent, **text}
 
     def fit_seeds(self, seeds: Sequence[int]) -> None:
@@ -118,7 +118,10 @@ class StatisticalFamily(CompressorFamily):
 
     @cached_property
     def _text(self) -> LanguageText:
-        return gather_text(self.task.data.source, self.task.data.read(), self.keys.also_read)
+        data = self.task.data
+        return gather_text(
+            data.source, data.read(), self.keys.also_read, is_a_fold=bool(data.folds)
+        )
 
     @cached_property
     def _corpora(self) -> dict[str, Corpus]:

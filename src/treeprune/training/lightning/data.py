@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from typing import Annotated, Any, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
+from pydantic import Field
 from pytorch_lightning import LightningDataModule
 
 from treeprune.corpora.corpus import Corpus
@@ -47,6 +48,8 @@ class TreeDataModule(LightningDataModule):
         annotator: whose compressions to learn, from 1.
         parser: where the trees come from: auto, given, packaged, none or a benepar model.
         also_train_on: more corpora, each as NAME, NAME/ANNOTATOR or a path.
+        folds, fold: cross-validate by document, and test on this fold, counted from 0.
+        train_share: the share of the training split to use. Smaller ones nest in larger ones.
         batch_size: the sentences of a batch, which DDP's processes divide among them.
         epoch_size: the sentences of an epoch; None is one pass.
         data_seed: sets the batches, their order and the word vectors.
@@ -60,6 +63,9 @@ class TreeDataModule(LightningDataModule):
         annotator: int = 1,
         parser: str = "auto",
         also_train_on: Sequence[str] = (),
+        folds: int | None = None,
+        fold: int = 0,
+        train_share: float = 1.0,
         batch_size: int = 32,
         epoch_size: int | None = None,
         data_seed: int = 0,
@@ -68,6 +74,12 @@ class TreeDataModule(LightningDataModule):
         super().__init__()
         check_values(Count, annotator=annotator, batch_size=batch_size)
         check_values(Count | None, epoch_size=epoch_size)
+        check_values(Annotated[int, Field(ge=2)] | None, folds=folds)
+        check_values(Annotated[float, Field(gt=0, le=1)], train_share=train_share)
+        if fold not in range(folds or 1):
+            choices = f"0 to {folds - 1}" if folds else "folds=N too"
+            raise InputError(f"fold={fold} is impossible: give {choices}.")
+        self.folds, self.fold, self.train_share = folds, fold, train_share
         name = os.fspath(corpus)
         if not isinstance(corpus, str) or (name not in CORPORA and is_path(name)):
             name, keys = "custom", keys | {"path": name}
@@ -102,6 +114,10 @@ class TreeDataModule(LightningDataModule):
                 annotator=self.annotator,
                 parser=parser,
                 also_train_on=others,
+                folds=self.folds,
+                fold=self.fold,
+                train_share=self.train_share,
+                data_seed=self.data_seed,
                 load=load,
             ),
         )

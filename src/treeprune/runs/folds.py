@@ -1,0 +1,39 @@
+"""Pool the folds of a cross-validation. Every sentence counts once, whatever its fold's size."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from treeprune.evaluation.metrics import trade_off
+from treeprune.runs.folder import Baselines, Metrics, Run, SeedResult
+
+
+def pooled_result(folds: Sequence[tuple[Run, SeedResult]]) -> SeedResult:
+    """Pool one seed's results. Its history is that of the first fold."""
+    runs, results = zip(*folds, strict=True)
+    if len(folds) == 1:
+        return folds[0][1]
+    validation = _pooled([result.validation for result in results], runs, "validation")
+    test = _pooled([result.test for result in results], runs, "test")
+    points = zip(*(result.rate_curve for result in results), strict=False)
+    curve = [_pooled(own, runs, "test") | {"threshold": own[0]["threshold"]} for own in points]
+    return replace(folds[0][1], validation=validation, test=test, rate_curve=curve)
+
+
+def pooled_baselines(runs: Sequence[Run]) -> Baselines:
+    """Pool the trivial baselines, given one run of each fold."""
+    if len(runs) == 1:
+        return runs[0].baselines
+    return {
+        name: {s: _pooled([run.baselines[name][s] for run in runs], runs, s) for s in splits}
+        for name, splits in runs[0].baselines.items()
+    }
+
+
+def _pooled(rows: Sequence[Metrics], runs: Sequence[Run], split: str) -> Metrics:
+    sizes = [run.corpus.sentences[split] for run in runs]
+    shared = [name for name in rows[0] if all(name in row for row in rows)]
+    means = {name: fmean([row[name] for row in rows], sizes) for name in shared}
+    if "t" in means:
+        means["t"] = trade_off(means["accuracy"], means["compression_rate"])
+    return means
