@@ -59,6 +59,21 @@ def as_markdown(tables: Sequence[Table]) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
+def plain_rows(table: Table) -> tuple[list[str], list[list[object]]]:
+    """Return flat columns and unrounded cells, as the CSV has them. An empty cell is None."""
+    by_column = [
+        [_csv_fields(column, row[column]) if column in row else {} for row in table.rows]
+        for column in table.columns
+    ]
+    flat = [
+        (name, [cell.get(name) for cell in cells])
+        for column, cells in zip(table.columns, by_column, strict=True)
+        for name in dict.fromkeys([column, *(name for cell in cells for name in cell)])
+    ]
+    rows = zip(*(cells for _, cells in flat), strict=True)
+    return [name for name, _ in flat], [list(row) for row in rows]
+
+
 def as_csv(tables: Sequence[Table]) -> str:
     """One sheet for all tables: `table` names each row's, and deviations and bounds get columns."""
     rows = []
@@ -67,7 +82,7 @@ def as_csv(tables: Sequence[Table]) -> str:
             flat: dict[str, object] = {"table": table.name}
             for column in filter(row.__contains__, table.columns):
                 flat |= _csv_fields(column, row[column])
-            rows.append(flat)
+            rows.append({k: _no_formula(v) if isinstance(v, str) else v for k, v in flat.items()})
     sheet = io.StringIO()
     names = list(dict.fromkeys(name for row in rows for name in row))
     writer = csv.DictWriter(sheet, names, lineterminator="\n")
@@ -105,7 +120,7 @@ def _csv_fields(column: str, cell: TableCell) -> dict[str, object]:
     if isinstance(cell, Estimate):
         parts = _estimate_fields(cell)
         return {column: parts.pop("mean")} | {f"{column}_{name}": parts[name] for name in parts}
-    return {column: _no_formula(cell) if isinstance(cell, str) else cell}
+    return {column: cell}
 
 
 def _estimate_fields(cell: Estimate) -> dict[str, object]:

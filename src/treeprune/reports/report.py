@@ -1,7 +1,9 @@
 """What `train` prints when it ends, and what `report` writes."""
 
 import logging
+import os
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from treeprune.errors import InputError, TreepruneError, unknown_name
@@ -54,6 +56,15 @@ _FILES = {
 }
 
 
+@dataclass(frozen=True)
+class Report:
+    """A report's tables and plots, before they take any format."""
+
+    tables: list[Table]
+    pictures: dict[str, bytes]
+    """Each plot's PNG and PDF, by file name."""
+
+
 def run_overview(paths: Sequence[Path]) -> str:
     """A results table for each corpus of these runs, and samples if they are one configuration."""
     runs, left_out = read_runs(paths)
@@ -81,7 +92,27 @@ def write_report(
     """
     if format not in _FORMATS:
         raise unknown_name("format", format, _FORMATS)
-    runs, left_out = read_runs(find_run_folders(folder))
+    report = _contents(find_run_folders(folder), folder, compare=compare, baseline=baseline)
+    pages = {name: _FORMATS[kind](report.tables).encode() for kind, name in _FILES.items()}
+    _save(folder / "report", pages | report.pictures)
+    paired = [table for table in report.tables if table.name in ("comparison", "baseline")]
+    return _FORMATS[format](paired if compare else report.tables)
+
+
+def report_contents(run_folders: Sequence[Path]) -> Report:
+    """Return the tables and plots of these runs' report, and write nothing."""
+    shared = os.path.commonpath([path.absolute().parent for path in run_folders] or [Path.cwd()])
+    return _contents([path.absolute() for path in run_folders], Path(shared))
+
+
+def _contents(
+    paths: Sequence[Path],
+    folder: Path,
+    *,
+    compare: tuple[Path, Path] | None = None,
+    baseline: Path | None = None,
+) -> Report:
+    runs, left_out = read_runs(paths)
     if not runs:
         why = next((f"{path}: {reason.rstrip('.')}." for path, reason in left_out.items()), None)
         advice = why or "Make one with `treeprune train output_dir=FOLDER`."
@@ -112,10 +143,8 @@ def write_report(
         *([interval_table(tests)] if tests else []),
         *paired,
     ]
-    pages = {name: _FORMATS[kind](tables).encode() for kind, name in _FILES.items()}
     plots = draw_accuracy_classes(classes) | draw_f1_by_rate(tests) if corpora else {}
-    _save(folder / "report", pages | plots)
-    return _FORMATS[format](paired if compare else tables)
+    return Report(tables, plots)
 
 
 def _warn_unscored(error: InputError) -> None:
