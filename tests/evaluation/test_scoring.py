@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from scipy import stats
 
 from treeprune import InputError, __version__
 from treeprune.evaluation.matching import parse_annotator
@@ -141,12 +142,41 @@ def test_the_signature_names_the_settings(score):
     assert "match:id" in score(jsonl({"id": "x", "compression": "a"})).signature
 
 
-def test_two_sentences_bound_their_own_interval(score):
-    # A quarter of the resamples draw the same sentence twice, at either end.
+def test_two_sentences_say_next_to_nothing(score):
     result = score("a b c\ne f g h")
-    assert result.intervals["f1"] == {"low": 80, "high": 100}
-    assert "[80.00, 100.00]" in score_as_text(result)
+    assert result.intervals["f1"] == {"low": 0, "high": 100}
+    assert "[0.00, 100.00]" in score_as_text(result)
     assert score("a\ne", metrics=["t"]).intervals == {}
+
+
+def test_an_interval_is_over_documents(score):
+    ids = [f"story{n // 2}.{n % 2}" for n in range(8)]
+    rows = [{"id": name, "text": f"a b c {name}", "summaries": ["a"]} for name in ids]
+    result = score("\n".join(["a", "a b"] * 2 + ["a b"] * 2 + ["a b c", "a b"]), rows=rows)
+    expected = stats.ttest_1samp([37.5, 37.5, 50, 62.5], 0).confidence_interval()
+    assert tuple(result.intervals["compression_rate"].values()) == pytest.approx(tuple(expected))
+    assert "resample 4 documents" in score_as_text(result)
+
+
+@pytest.mark.parametrize(
+    ("ids", "texts", "documents", "metrics", "resampled"),
+    [
+        ("eval.0 eval.1 eval.2 eval.3", "pqrs", "", [], "4 sentences"),
+        ("eval.0 eval.1 eval.2 eval.3", "ppqr", "", [], "3 sentences"),
+        ("1 2 3 4", "pqrs", "xxyy", [], "2 documents"),
+        ("1 2 3 4", "pqrs", "xxxx", [], "4 sentences"),
+        ("x.0 x.1 y.0 z.0", "pqrs", "", ["f1", "rouge"], "3 documents"),
+        ("x.0 x.1 y.0 z.0", "pqrs", "", ["rouge"], "4 documents"),
+        # y is another annotator's copy of x, while z only shares a stock phrase with them.
+        ("x.0 x.1 y.0 y.1 z.0 z.1", "pqpqpr", "", [], "2 documents"),
+    ],
+)
+def test_documents_come_from_fields_or_ids(score, ids, texts, documents, metrics, resampled):
+    named = zip(ids.split(), texts, strict=True)
+    rows = [{"id": name, "text": f"a {text}", "summaries": ["a"]} for name, text in named]
+    for row, document in zip(rows, documents, strict=False):
+        row["document"] = document
+    assert score("a\n" * len(rows), rows=rows, metrics=metrics).resampled == resampled
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from functools import partial
 import example_runs
 import pytest
 from example_runs import OUTPUTS, REFERENCE, SOURCE, seed_result
+from scipy import stats
 
 from treeprune import InputError
 from treeprune.reports.comparisons import (
@@ -45,7 +46,7 @@ def runs(tmp_path_factory):
     ]
 
 
-def test_intervals_are_of_each_sentences_mean_over_the_seeds(runs):
+def test_intervals_cover_seeds_as_well_as_sentences(runs):
     table = interval_table(shared_tests(runs))
     rows = {
         (row["corpus"], row["system"]): row
@@ -53,7 +54,11 @@ def test_intervals_are_of_each_sentences_mean_over_the_seeds(runs):
     }
     more = rows["CLWritten", "more data"]
     assert (more["seeds"], more["accuracy"]["mean"]) == (2, 88.75)
-    assert 75 <= more["accuracy"]["low"] < 88.75 < more["accuracy"]["high"] <= 100
+    of_sentences = stats.ttest_1samp([100, 95, 85, 75], 0).confidence_interval()
+    assert more["accuracy"]["low"] < of_sentences.low
+    assert more["covers"] == "sentences and seeds"
+    assert rows["CLWritten", "lstm"]["covers"] == "sentences, not seeds"
+    assert "4 sentences of CLWritten; 4 sentences of Other" in table.note
     assert more["f1_at_gold_length"] == {"mean": 100, "low": 100, "high": 100}
     assert "f1_at_gold_length" not in rows["CLWritten", "lstm"]
     for format in (as_text, as_markdown, as_latex):
@@ -75,19 +80,21 @@ def test_a_comparison_is_b_minus_a_whatever_each_was_trained_on(runs):
     table = comparison_table(*pool(runs[:3]))
     row = next(csv.DictReader(io.StringIO(as_csv([table]))))
     assert (row["metric"], row["a"], row["b"]) == ("accuracy", "77.5", "88.75")
-    # The differences are 0, 5, 15 and 25, and 2 of the 8 swaps of the last three are as extreme.
-    assert (row["difference"], row["difference_p"]) == ("11.25", "0.25")
-    assert 0 <= float(row["difference_low"]) < 11.25 < float(row["difference_high"]) <= 25
+    assert row["difference"] == "11.25"
+    assert float(row["difference_low"]) < 11.25 < float(row["difference_high"])
+    assert float(row["difference_p_uncorrected"]) < float(row["difference_p"])
+    assert "Holm's method for this table's 4 comparisons" in table.note
+    for format in (as_text, as_markdown, as_latex, as_csv, as_json):
+        assert "sentences, not seeds" in format([table])
     assert "A: td_tree_lstm (1 seed). B: more data (2 seeds)" in table.title
 
 
 def test_a_baseline_meets_every_configuration_with_its_test_rows(runs):
     table = baseline_table(pool(runs)[0], shared_tests(runs))
     found = {row["system"]: row["accuracy_difference"] for row in table.rows}
-    assert {name: (each.mean, each.p) for name, each in found.items()} == {
-        "lstm": (0, 1),
-        "more data": (11.25, 0.25),
-    }
+    assert {name: each.mean for name, each in found.items()} == {"lstm": 0, "more data": 11.25}
+    assert "7 comparisons" in table.note
+    assert {row["covers"] for row in table.rows} == {"sentences, not seeds"}
     assert "other test rows: 1 configuration." in table.note
     with pytest.raises(InputError, match="no other configuration"):
         baseline_table(pool(runs)[0], shared_tests(runs[:1]))
@@ -145,7 +152,44 @@ def test_the_annotators_of_one_sentence_are_one_piece_of_evidence(tmp_path):
     b = write_run(tmp_path / "b", sources=sources, outputs=PERFECT, memory_size=9)
     # The differences are 0 on one sentence, and 10, 30 and 50 on the other.
     found = comparison_table(*pool([a, b])).rows[0]["difference"]
-    assert (found.mean, found.low, found.high, found.p) == pytest.approx((22.5, 0, 30, 1))
+    assert found.mean == 22.5 and found.p_uncorrected > 0.4
+
+
+def compare(folder, runs, a, b):
+    return comparison_table(*(find_group(folder / name, folder, pool(runs)) for name in (a, b)))
+
+
+def test_two_runs_of_one_configuration_are_compared_on_their_own_seeds(tmp_path, caplog):
+    runs = [
+        write_run(tmp_path / "a", [seed_result(0), seed_result(1)]),
+        write_run(tmp_path / "b", [seed_result(2), seed_result(3)], outputs=PERFECT),
+        write_run(tmp_path / "c", list(map(seed_result, [1, 4, 6])), outputs=PERFECT),
+    ]
+    table = compare(tmp_path, runs, "a", "b")
+    found = table.rows[0]["difference"]
+    expected = stats.ttest_rel([100] * 4, [100, 90, 70, 50])
+    assert (found.mean, found.p_uncorrected) == pytest.approx((22.5, expected.pvalue))
+    assert "seeds 0-1" in table.title and "seeds 2-3" in table.title and not caplog.text
+
+    table = compare(tmp_path, runs, "a", "c")
+    assert table.rows[0]["difference"].mean == 22.5 and "seeds 4+6" in table.title
+    assert "share 1 seed, which only A keeps" in caplog.text
+
+    found = compare(tmp_path, runs, "a", "a").rows[0]["difference"]
+    assert (found.mean, found.low, found.high, found.p) == (0, 0, 0, 1)
+    assert "every difference is 0" in caplog.text
+
+
+def test_a_run_that_records_no_documents_takes_those_of_the_other(tmp_path):
+    old = write_run(tmp_path / "old")
+    new = write_run(tmp_path / "new", outputs=PERFECT, memory_size=9)
+    path = new.path / "references.jsonl"
+    rows = zip(map(json.loads, path.read_text().splitlines()), "xxyy", strict=True)
+    path.write_text("\n".join(json.dumps(row | {"document": name}) for row, name in rows))
+    table = comparison_table(*pool([old, new]))
+    expected = stats.ttest_rel([100, 100], [95, 60]).pvalue
+    assert table.rows[0]["difference"].p_uncorrected == pytest.approx(expected)
+    assert "2 documents" in table.note
 
 
 def test_a_run_with_several_summaries_is_scored_on_the_first(tmp_path):

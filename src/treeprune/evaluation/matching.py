@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from treeprune.corpora.rows import Row, read_article_rows, read_rows
 from treeprune.corpora.sources import CLSpoken
+from treeprune.corpora.splits import document_of, names_documents
 from treeprune.errors import InputError
 from treeprune.files.records import JSON_SUFFIXES, Record, parse_records
 from treeprune.files.tables import TABLE_SUFFIXES, read_table
@@ -29,6 +30,8 @@ class Reference:
     text: str
     others: tuple[str, ...] = ()
     """These are further compressions of the same source."""
+    document: str | None = field(default=None, compare=False)
+    """Older runs do not record it, and are of the same test rows all the same."""
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -51,16 +54,24 @@ def parse_annotator(text: str) -> Annotator:
 
 
 def read_references(
-    path: Path, *more: Path, annotator: Annotator = 1, of_documents: bool = False
+    path: Path,
+    *more: Path,
+    annotator: Annotator = 1,
+    of_documents: bool = False,
+    ids_name_documents: bool = True,
 ) -> list[Reference]:
     """Read the rows of `path`, and give each its compressions from the other files too."""
     if annotator != "all" and annotator < 1:
         raise InputError(f"There is no annotator {annotator}. Annotators count from 1.")
     references = []
     read = read_article_rows if of_documents else partial(read_rows, advice=_ADVICE)
-    for row in read(path):
+    rows = read(path)
+    # Ids such as eval.0 and eval.1 only count rows, and name too few documents to pass.
+    has_documents = ids_name_documents and names_documents(rows)
+    for row in rows:
+        document = document_of(row) if has_documents else row.document
         text, *others = _summaries(row, annotator)
-        references.append(Reference(row.id, row.text, text, tuple(others)))
+        references.append(Reference(row.id, row.text, text, tuple(others), document))
     for other in more:
         added = _further_texts(other, references, annotator, read)
         references = [

@@ -12,6 +12,8 @@ def score_as_text(score: Score) -> str:
             "Best reference for each sentence",
             *_block(score.best_reference),
         ]
+    if any(bounds["low"] is not None for bounds in score.intervals.values()):
+        lines.append(f"Intervals resample {score.resampled}. One output file cannot cover seeds.")
     if score.sentences < score.references:
         lines.append(
             f"Scored on the {score.sentences} of {score.references} references that have an output."

@@ -22,6 +22,7 @@ from treeprune.evaluation.matching import (
 from treeprune.evaluation.metrics import Comparison, find_metrics, sentence_metrics, trade_off
 from treeprune.evaluation.rouge import HEADLINE_BYTES, ROUGE_NAMES, rouge_recall
 from treeprune.evaluation.significance import estimate_means
+from treeprune.evaluation.units import Units, find_units
 from treeprune.files.locations import fingerprint
 from treeprune.registry import METRICS
 
@@ -74,9 +75,11 @@ class Score:
     signature: str
     """Scores are comparable if its first three fields are equal. The rest say how to repeat."""
     intervals: Bounds = field(default_factory=dict)
-    """95% bootstrap intervals over sentences, for the metrics that are means."""
+    """These 95% intervals cover the choice of test set, for the metrics that are means."""
     best_reference: Reading | None = None
     """Given if any sentence has several references."""
+    resampled: str = ""
+    """What the intervals take as independent, such as "31 documents"."""
 
 
 def score_files(
@@ -93,13 +96,19 @@ def score_files(
         raise unknown_name("tokenizer", tokenize, _TOKENIZERS)
     metrics = _spelt_out(metrics or ["rouge"] * holds_headlines(predictions))
     rouge = [name for name in metrics if name in ROUGE_NAMES]
+    is_by_token = not rouge or rouge != metrics
     golds = read_references(
-        references, *more_references, annotator=annotator, of_documents=bool(rouge)
+        references,
+        *more_references,
+        annotator=annotator,
+        of_documents=bool(rouge),
+        # An article is its own document, though its id may look like a sentence's: 2019-01-04.1.
+        ids_name_documents=is_by_token,
     )
     matched, matching = match_with_method(predictions, golds)
     sentences = [_compare(gold, output, tokenize) for gold, output in matched]
     pairs = [pair for sentence in sentences for pair in sentence]
-    several, is_by_token = len(pairs) > len(sentences), not rouge or rouge != metrics
+    several = len(pairs) > len(sentences)
     if is_by_token and tokenize == "spaces":
         _warn_if_untokenised(pairs)
     if is_by_token and not several:
@@ -115,7 +124,10 @@ def score_files(
         )
         _add_rouge(copy, sources, matched, max_bytes)
         signature += f"|rouge:recall,stems,{max_bytes or 'all'}-bytes"
-    mean = _reading(system, copy, sources, _mean, metrics)
+    units = find_units([gold for gold, _ in matched])
+    if not is_by_token:
+        units = replace(units, noun="document")
+    mean = _reading(system, copy, units, _mean, metrics)
     return Score(
         metrics=mean.metrics,
         copy=mean.copy,
@@ -123,7 +135,8 @@ def score_files(
         references=len(golds),
         signature=signature,
         intervals=mean.intervals,
-        best_reference=_reading(system, copy, sources, _best, metrics) if several else None,
+        best_reference=_reading(system, copy, units, _best, metrics) if several else None,
+        resampled=str(units),
     )
 
 
@@ -166,7 +179,7 @@ def _compare(gold: Reference, output: Output, tokenize: str) -> list[Comparison]
 def _reading(
     system: Sequence[Sequence[Metrics]],
     copy: Sequence[Sequence[Metrics]],
-    sources: Sequence[str],
+    units: Units,
     combine: Callable[[Sequence[Metrics]], Metrics],
     wanted: Sequence[str],
 ) -> Reading:
@@ -175,7 +188,7 @@ def _reading(
     ours, copied = _with_t(_mean(rows)), _with_t(_mean([combine(each) for each in copy]))
     names = _shown(wanted, ours)
     columns = {name: [row[name] for row in rows] for name in names if name != "t"}
-    estimates = estimate_means(columns, sentences=sources) if columns else {}
+    estimates = estimate_means(columns, units=units.names)
     return Reading(
         metrics={name: ours[name] for name in names},
         copy={name: copied[name] for name in names if name in copied},

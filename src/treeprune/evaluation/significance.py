@@ -1,13 +1,20 @@
-"""Bootstrap intervals and paired permutation tests, for means over test sentences.
+"""Intervals and paired tests for mean scores, which vary with the seed and with the test set.
 
-Each function takes many rows of per-sentence scores and resamples them together. A resample is a
-weight for each sentence, so one matrix product gives every row's mean, and a whole sweep costs
-little more than one system.
+Scores form a table of seeds by test rows, and rows come in independent units, such as documents.
+As in the multi-bootstrap of Sellam and others (2022), both seeds and units count as samples. A
+bootstrap of three seeds or ten documents is too narrow, so this leaves out one unit or one seed
+at a time (the jackknife), and gives each of the two variances its own Student's t (Cochran and
+Cox's rule):
+
+    half-width² = t(units' freedom)² · units' variance + t(seeds' freedom)² · seeds' variance
+
+With one seed and equal units this is the paired t-test. If only seeds vary, it is Welch's test.
 """
 
+import math
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,13 +22,15 @@ from numpy.typing import ArrayLike, NDArray
 Key = TypeVar("Key", bound=Hashable)
 Doubles = NDArray[np.float64]
 
-_SEED = 0
-_WEIGHTS_AT_ONCE = 500_000
+_ALPHA = 0.05
+_ROUNDING = 1e-10
+"""A mean or a standard error below this is only the rounding of floats."""
+_SMALLEST_P = 1e-100
 
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """A mean and its 95% interval. One sentence alone gives no interval."""
+    """An estimate is a mean and its 95% interval. One sentence alone gives no interval."""
 
     mean: float
     low: float | None
@@ -32,101 +41,169 @@ class Estimate:
     def __str__(self) -> str:
         style = ".1f" if self.p is None else "+z.2f"
         bounds = "" if self.low is None else f" [{self.low:{style}}, {self.high:{style}}]"
-        return f"{self.mean:{style}}{bounds}" + ("" if self.p is None else f" p={self.p:.4f}")
+        if self.p is None:
+            return f"{self.mean:{style}}{bounds}"
+        return f"{self.mean:{style}}{bounds} " + (
+            "p<0.0001" if self.p < 0.0001 else f"p={self.p:.4f}"
+        )
 
 
-def _resample_count(sentences: int) -> int:
-    """With the observed sample these make round numbers. Very large test sets get fewer."""
-    return 9999 if sentences <= 10_000 else 999
+@dataclass(frozen=True, slots=True)
+class Difference(Estimate):
+    """A difference has its `p` corrected for those that were tested with it."""
+
+    p_uncorrected: float = 1.0
+
+
+class _Variance(NamedTuple):
+    """This is one independent part of a mean's variance, with its degrees of freedom."""
+
+    size: float
+    freedom: float
 
 
 def estimate_means(
-    scores: Mapping[Key, ArrayLike], *, sentences: Sequence[str] | None = None
+    scores: Mapping[Key, ArrayLike], *, units: Sequence[str] | None = None
 ) -> dict[Key, Estimate]:
-    """Give the mean of each row of scores a percentile bootstrap interval.
+    """Give the mean of each table of scores, [seeds, rows] or [rows], a 95% interval.
 
-    `sentences` names each column's sentence. The columns of one sentence, such as one for each
-    annotator, are not independent, so they are resampled together.
+    `units` names each row's unit; by default each row is its own. Every row weighs the same.
+    Where all scores are between 0 and 100, so is the interval.
     """
-    totals, sizes = _by_sentence(scores, sentences)
-    bounds = _bounds(totals, sizes) if len(sizes) > 1 else [(None, None)] * len(totals)
-    return {
-        key: Estimate(float(row.sum() / sizes.sum()), low, high)
-        for key, row, (low, high) in zip(scores, totals, bounds, strict=True)
-    }
+    tables = {key: _table(each) for key, each in scores.items()}
+    if not tables:
+        return {}
+    test_set = _TestSet(units or range(next(iter(tables.values())).shape[1]))
+    estimates = {}
+    for key, table in tables.items():
+        mean = float(table.mean())
+        if test_set.count == 1:
+            estimates[key] = Estimate(mean, None, None)
+            continue
+        margin = _margin(test_set.variances(table.mean(axis=0), [table]), _ALPHA)
+        low, high = mean - margin, mean + margin
+        if table.min() >= 0 and table.max() <= 100:
+            low, high = max(low, 0.0), min(high, 100.0)
+        estimates[key] = Estimate(mean, low, high)
+    return estimates
 
 
 def estimate_differences(
-    differences: Mapping[Key, ArrayLike], *, sentences: Sequence[str] | None = None
-) -> dict[Key, Estimate]:
-    """`estimate_means` of B − A on each sentence, with a two-sided paired permutation p-value."""
-    totals, sizes = _by_sentence(differences, sentences)
-    p_values = _p_values(totals) if len(sizes) > 1 else [1.0] * len(totals)
-    estimates = estimate_means(differences, sentences=sentences)
+    pairs: Mapping[Key, tuple[ArrayLike, ArrayLike]], *, units: Sequence[str] | None = None
+) -> dict[Key, Difference]:
+    """Test B − A for each pair (A, B) of tables, and correct for their number by Holm's method.
+
+    The two share their rows. Their seeds are independent, and may differ in number.
+    """
+    tables = {key: (_table(a), _table(b)) for key, (a, b) in pairs.items()}
+    if not tables:
+        return {}
+    test_set = _TestSet(units or range(next(iter(tables.values()))[0].shape[1]))
+    tests = [_test(a, b, test_set) for a, b in tables.values()]
+    corrected = holm([p for *_, p in tests])
     return {
-        key: replace(estimate, p=p)
-        for (key, estimate), p in zip(estimates.items(), p_values, strict=True)
+        key: Difference(mean, low, high, p, uncorrected)
+        for key, (mean, low, high, uncorrected), p in zip(tables, tests, corrected, strict=True)
     }
 
 
-def _by_sentence(
-    scores: Mapping[Key, ArrayLike], sentences: Sequence[str] | None
-) -> tuple[Doubles, Doubles]:
-    """Each sentence's total score, [rows, sentences], and its number of columns, [sentences]."""
-    rows = np.array(list(scores.values()), dtype=np.float64)
-    if sentences is None:
-        return rows, np.ones(rows.shape[1])
-    # Sorted, so that the order of a file's rows does not move an interval.
-    numbers = {sentence: number for number, sentence in enumerate(sorted(set(sentences)))}
-    owners = [numbers[sentence] for sentence in sentences]
-    totals = np.array([np.bincount(owners, weights=row) for row in rows], dtype=np.float64)
-    return totals, np.bincount(owners).astype(np.float64)
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Correct p-values so that the chance of any false finding among them is at most the level."""
+    order = np.argsort(p_values)
+    corrected = np.empty(len(order))
+    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    corrected[order] = np.maximum.accumulate(scaled)
+    return [min(float(p), 1.0) for p in corrected]
 
 
-def _bounds(totals: Doubles, sizes: Doubles) -> list[tuple[float | None, float | None]]:
+class _TestSet:
+    """A test set knows which unit each row is in, and what share of the rows each unit has."""
+
+    def __init__(self, units: Sequence[str] | range) -> None:
+        _, self._owners, self._sizes = np.unique(units, return_inverse=True, return_counts=True)
+        self._shares = self._sizes / self._sizes.sum()
+        self.count = len(self._sizes)
+
+    def variances(self, means: Doubles, tables: Sequence[Doubles]) -> list[_Variance]:
+        """Split the variance of the mean of `means`, [rows], into the units' and the seeds' parts.
+
+        `means` is a sum or a difference of the tables' means over seeds. Each is [seeds, rows].
+        """
+        of_units = self._jackknife(means)
+        seeded = [table for table in tables if len(table) > 1]
+        each = [_Variance(t.mean(axis=1).var(ddof=1) / len(t), len(t) - 1) for t in seeded]
+        of_seeds = sum(part.size for part in each)
+        # A seed's luck on one unit shows in both variances, and must count only once.
+        of_both = sum(
+            sum(map(self._jackknife, table - table.mean(axis=0))) / (len(table) * (len(table) - 1))
+            for table in seeded
+        )
+        of_seeds_alone = of_seeds - min(of_both, of_units)
+        parts = []
+        if of_units > _ROUNDING**2:
+            parts.append(_Variance(of_units, self._freedom()))
+        if of_seeds_alone > _ROUNDING**2:
+            welch = of_seeds**2 / sum(part.size**2 / part.freedom for part in each)
+            parts.append(_Variance(of_seeds_alone, welch))
+        return parts
+
+    def _jackknife(self, scores: Doubles) -> float:
+        """Estimate the variance of the mean of [rows] by how far leaving out each unit moves it."""
+        totals = np.bincount(self._owners, weights=scores - scores.mean())
+        moves = totals / (len(scores) - self._sizes)
+        return float(moves @ moves) * (self.count - 1) / self.count
+
+    def _freedom(self) -> float:
+        """Give Bell and McCaffrey's degrees of freedom: units − 1, or fewer if sizes differ."""
+        weights = self._shares**2 / (1 - self._shares)
+        return float(1 / (self._shares @ self._shares + weights.sum() ** 2 - weights @ weights))
+
+
+def _table(scores: ArrayLike) -> Doubles:
+    return np.atleast_2d(np.asarray(scores, dtype=np.float64))
+
+
+def _test(
+    a: Doubles, b: Doubles, test_set: _TestSet
+) -> tuple[float, float | None, float | None, float]:
+    """Return B − A, its two bounds, and its two-sided p-value."""
+    differences = b.mean(axis=0) - a.mean(axis=0)
+    mean = float(differences.mean())
+    if test_set.count == 1:
+        return mean, None, None, 1.0
+    # Tables that agree seed by seed are the same runs, not two samples of seeds.
+    parts = [] if np.array_equal(a, b) else test_set.variances(differences, [a, b])
+    margin = _margin(parts, _ALPHA)
+    if abs(mean) < _ROUNDING:
+        p = 1.0
+    elif parts:
+        p = _p_value(abs(mean), parts)
+    else:
+        # Every unit differs by the same amount. A t-test would give 0, so this is the sign test.
+        p = 0.5 ** (test_set.count - 1)
+    return mean, mean - margin, mean + margin, p
+
+
+def _margin(parts: Sequence[_Variance], alpha: float) -> float:
+    """Return half the width of the interval that misses the truth with a chance of `alpha`."""
     # Slow to import, and `train` prints its tables without it.
-    from scipy.stats import bootstrap
+    from scipy.special import stdtrit
 
-    size = len(sizes)
-
-    def means(drawn: NDArray[np.int64], axis: int) -> Doubles:
-        """drawn is [resamples, sentences] of indices; the result is [rows, resamples]."""
-        # scipy 1.17 hands the indices over as floats.
-        counts = np.apply_along_axis(np.bincount, axis, drawn.astype(np.intp), minlength=size)
-        weights = counts.T.astype(np.float64)
-        return np.asarray(totals @ weights / (sizes @ weights))
-
-    result = bootstrap((np.arange(size),), means, method="percentile", **_sampling(size))
-    low, high = result.confidence_interval
-    return list(zip(low.tolist(), high.tolist(), strict=True))
+    return math.hypot(*(stdtrit(part.freedom, alpha / 2) * part.size**0.5 for part in parts))
 
 
-def _p_values(rows: Doubles) -> list[float]:
-    """Swapping two systems' outputs for a sentence flips the sign of its difference."""
-    from scipy.stats import permutation_test
+def _p_value(distance: float, parts: Sequence[_Variance]) -> float:
+    """Find the level at which the interval just reaches 0, so that the two always agree."""
+    from scipy.optimize import brentq
+    from scipy.special import stdtr
 
-    size = rows.shape[1]
+    def excess(log_p: float) -> float:
+        return _margin(parts, math.exp(log_p)) - distance
 
-    def distances(signs: Doubles, axis: int) -> Doubles:
-        """signs is [resamples, sentences]; the result is [resamples, rows]."""
-        # Rounded, so that means that tie on paper tie here too.
-        return np.asarray(np.abs(signs @ rows.T / size).round(9))
-
-    result = permutation_test(
-        (np.ones(size),),
-        distances,
-        permutation_type="samples",
-        alternative="greater",
-        **_sampling(size),
-    )
-    return [float(p) for p in result.pvalue]
-
-
-def _sampling(size: int) -> dict[str, object]:
-    return {
-        "vectorized": True,
-        "n_resamples": _resample_count(size),
-        "batch": max(_WEIGHTS_AT_ONCE // size, 1),
-        # The name `rng` needs scipy 1.15.
-        "random_state": np.random.default_rng(_SEED),
-    }
+    # It lies between the p-values of plain t-tests with each part's degrees of freedom.
+    t = distance / sum(part.size for part in parts) ** 0.5
+    ends = [math.log(max(2 * stdtr(part.freedom, -t), _SMALLEST_P)) for part in parts]
+    low, high = min(ends), max(ends)
+    if excess(low) <= 0:
+        return math.exp(low)
+    return math.exp(high if excess(high) >= 0 else brentq(excess, low, high))

@@ -12,6 +12,7 @@ from treeprune.errors import InputError
 from treeprune.evaluation.matching import Reference, match_outputs, read_references
 from treeprune.evaluation.metrics import Comparison, bag_f1, sentence_metrics
 from treeprune.evaluation.significance import Doubles
+from treeprune.evaluation.units import Units, find_units
 from treeprune.reports.results import CorpusGroups
 from treeprune.runs.folder import PREDICTIONS, REFERENCES, seed_folder
 from treeprune.runs.groups import Group
@@ -28,11 +29,8 @@ class Scored:
     references: References
     """In order of id, so that equal test sets are equal here."""
     scores: dict[str, Doubles]
-    """By metric, each sentence's mean over the seeds."""
-
-    @property
-    def sources(self) -> list[str]:
-        return [row.source for row in self.references]
+    """By metric, each seed's score on each row: [seeds, rows]."""
+    units: Units
 
 
 @dataclass(frozen=True)
@@ -82,18 +80,19 @@ class _Scorer:
     def score(self, group: Group) -> Scored:
         by_fold = [read_references(runs[0].path / REFERENCES) for runs in group.folds.values()]
         references = tuple(sorted((row for own in by_fold for row in own), key=lambda row: row.id))
+        units = find_units(references)
         references = self._known.setdefault(references, references)
         seeds = [
             self._seed([run.path for run, _ in own], seed, references)
             for seed, own in group.parts.items()
         ]
-        means = np.mean(seeds, axis=0).T
+        tables = np.moveaxis(np.array(seeds), -1, 0)
         scores = {
-            name: row
-            for name, row in zip(SCORED_METRICS, means, strict=True)
-            if not np.isnan(row).any()
+            name: table
+            for name, table in zip(SCORED_METRICS, tables, strict=True)
+            if not np.isnan(table).any()
         }
-        return Scored(group, references, scores)
+        return Scored(group, references, scores, units)
 
     def _seed(self, runs: Sequence[Path], seed: int, references: References) -> Doubles:
         """[sentences, metrics], with NaN where the outputs do not allow a metric."""
