@@ -57,34 +57,39 @@ def write_run(
     sources=(SOURCE,) * 4,
     outputs=OUTPUTS,
     fitted=(),
+    ids="s",
+    sentences=None,
     **overrides,
 ):
     """Write a finished run and read it back.
 
-    `prefix` starts every sentence, and `fitted` holds the outputs at gold length.
+    `prefix` starts every sentence, and `fitted` holds the outputs at gold length. `ids`
+    starts every id, and `sentences` holds the size of each split.
     """
     seeds = seeds or [seed_result(0)]
     write_config(path, seed=seeds[0].seed, seeds=len(seeds), **overrides)
     gold = {"summaries": [prefix + REFERENCE]}
     folder.write_references(
-        path, [{"id": f"s{n}", "text": prefix + text, **gold} for n, text in enumerate(sources)]
+        path, [{"id": f"{ids}{n}", "text": prefix + text, **gold} for n, text in enumerate(sources)]
     )
     for result in seeds:
-        rows = [{"id": f"s{n}", "compression": prefix + text} for n, text in enumerate(outputs)]
+        rows = [{"id": f"{ids}{n}", "compression": prefix + text} for n, text in enumerate(outputs)]
         for row, text in zip(rows, fitted, strict=False):
             row["compression_at_gold_length"] = prefix + text
         folder.write_seed(path, result, rows)
+    sentences = sentences or {"train": 9, "validation": 2, "test": 4}
+    splits = [split for split in folder.HELD_OUT_SPLITS if sentences[split]]
     copy = metrics(accuracy=70.0, rate=100.0, t=0.49)
     del copy["f1_at_gold_length"]
     folder.write_summary(
         path,
         seeds=seeds,
-        corpus=folder.CorpusFacts(title, {"train": 9, "validation": 2, "test": 4}, 5, 30, 5, 12.5),
+        corpus=folder.CorpusFacts(title, sentences, 5, 30, 5, 12.5),
         data_checksum=checksum or title,
         parser="given",
         baselines={
-            "copy": dict.fromkeys(folder.HELD_OUT_SPLITS, copy),
-            "first_words": dict.fromkeys(folder.HELD_OUT_SPLITS, metrics(accuracy=60.0, t=0.45)),
+            "copy": dict.fromkeys(splits, copy),
+            "first_words": dict.fromkeys(splits, metrics(accuracy=60.0, t=0.45)),
         },
     )
     return folder.read_run(path)

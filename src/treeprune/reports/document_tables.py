@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from treeprune.evaluation.rouge import ROUGE_NAMES
 from treeprune.files.records import read_records
 from treeprune.reports.names import short_names
-from treeprune.reports.results import CorpusGroups, measures, single_measures
+from treeprune.reports.results import CorpusGroups, measures, on_validation, single_measures
 from treeprune.reports.table import Measure, Table, TableRow
 from treeprune.runs.folder import PREDICTIONS, REFERENCES, seed_folder
 from treeprune.runs.groups import Group
@@ -42,9 +42,16 @@ def document_tables(corpora: Sequence[CorpusGroups]) -> list[Table]:
 
 
 def headline_samples(group: Group) -> Table:
-    run, result = group.best()
-    paths = (seed_folder(run.path, result.seed) / PREDICTIONS, run.path / REFERENCES)
-    pairs = list(zip(*map(read_records, paths), strict=False))
+    result = group.best()[1]
+    pairs = [
+        pair
+        for run, _ in group.parts[result.seed]
+        for pair in zip(
+            read_records(seed_folder(run.path, result.seed) / PREDICTIONS),
+            read_records(run.path / REFERENCES),
+            strict=False,
+        )
+    ]
     rows: list[TableRow] = []
     for ours, theirs in pairs[:: max(len(pairs) // 3, 1)][:3]:
         texts = {"output": ours.fields["headline"], "reference": theirs.fields["headlines"][0]}
@@ -63,13 +70,13 @@ def _headline_rows(corpus: CorpusGroups) -> Iterator[TableRow]:
     ]
     found = corpus.groups[0].baselines
     rows += [
-        (title, single_measures(found[name]["validation"]), single_measures(found[name]["test"]))
+        (title, single_measures(own.get("validation", {})), single_measures(own["test"]))
         for name, title in _BASELINES.items()
-        if name in found
+        if (own := found.get(name))
     ]
     for name, validation, test in rows:
-        own: TableRow = {"corpus": corpus.name, "model": name}
-        yield own | test | {"validation_rouge_1": validation["rouge_1"]}
+        named: TableRow = {"corpus": corpus.name, "model": name}
+        yield named | test | on_validation(validation, "rouge_1")
 
 
 def _node_rows(corpus: CorpusGroups) -> Iterator[TableRow]:

@@ -4,19 +4,29 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 
 import rich.box
 import rich.console
 import rich.table
 from rich.text import Text
 
+from treeprune.errors import unknown_name
 from treeprune.evaluation.significance import Estimate
 from treeprune.reports.table import Measure, Table, TableCell, one_line
 
 TEXT_WIDTH = 100
+_SUFFIXES = {".txt": "text", ".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+
+
+def format_of(file: Path) -> str:
+    """Return the format that a file's suffix names."""
+    if file.suffix.lower() not in _SUFFIXES:
+        raise unknown_name("suffix for a table", file.suffix, _SUFFIXES)
+    return _SUFFIXES[file.suffix.lower()]
 
 
 def as_text(tables: Sequence[Table], *, width: int | None = None) -> str:
@@ -51,11 +61,15 @@ def as_text(tables: Sequence[Table], *, width: int | None = None) -> str:
 def as_markdown(tables: Sequence[Table]) -> str:
     blocks = ["# Results"]
     for table in tables:
-        rule = ["---:" if table.holds_figures(column) else "---" for column in table.columns]
-        lines = map(_markdown_row, [table.headings, rule, *table.printed_rows()])
-        blocks += [f"## {_markdown(table.title)}", "\n".join(lines), _markdown(table.note)]
+        blocks += [f"## {_markdown(table.title)}", _markdown_grid(table), _markdown(table.note)]
         if table.picture:
             blocks.append(f"![{table.picture.caption}]({table.picture.stem}.png)")
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def as_markdown_table(table: Table) -> str:
+    """Give one table with its title and note, to paste into a page."""
+    blocks = [_markdown(table.title), _markdown_grid(table), _markdown(table.note)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -110,8 +124,17 @@ def _markdown(text: str) -> str:
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text))
 
 
-def _markdown_row(cells: Iterable[str]) -> str:
-    return f"| {' | '.join(map(_markdown, cells))} |"
+def _markdown_grid(table: Table) -> str:
+    rule = ["---:" if table.holds_figures(column) else "---" for column in table.columns]
+    rows = [
+        [
+            f"**{_markdown(cell)}**" if (number, column) in table.bold else _markdown(cell)
+            for column, cell in zip(table.columns, row, strict=True)
+        ]
+        for number, row in enumerate(table.printed_rows())
+    ]
+    lines = [list(map(_markdown, table.headings)), rule, *rows]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
 def _csv_fields(column: str, cell: TableCell) -> dict[str, object]:

@@ -1,12 +1,21 @@
-"""Tables as a LaTeX document that compiles as it is."""
+"""Tables as a LaTeX document that compiles as it is, or one table as a float for a paper."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
-from treeprune.reports.table import Table, one_line
+from treeprune.errors import InputError
+from treeprune.reports.table import Table, heading, one_line
 
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA").lower()
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+}
+_GREEK |= {letter: _GREEK[letter.lower()].title() for letter in "ΓΔΘΛΞΠΣΦΨΩ"}
 _ESCAPES = str.maketrans(
     {symbol: f"\\{symbol}" for symbol in "&%$#_{}"}
+    | {letter: f"$\\{name}$" for letter, name in _GREEK.items()}
     # After a row's \\, a bare [ or * would be read as its argument.
     | {symbol: f"{{{symbol}}}" for symbol in "[]*"}
     | {
@@ -21,10 +30,12 @@ _ESCAPES = str.maketrans(
     }
 )
 _LIGATURE = re.compile(r"([-',])(?=\1)")
+_ALWAYS_PRINTABLE = re.compile("[\x00-\x7f][\u0300-\u0327]?|[\u0370-\u1dff\u2e80-\U0010ffff]+")
+"""Plain or accented Latin letters, and the scripts that get a stand-in in any encoding."""
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,landscape,margin=15mm]{geometry}
 \usepackage{array,booktabs,graphicx,iftex,longtable}
-\ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi
+\ifPDFTeX\IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}\fi
 \setlength{\parindent}{0pt}\setlength{\LTleft}{0pt}
 """
 _PICTURE = (
@@ -35,8 +46,42 @@ _PICTURE = (
 
 def as_latex(tables: Sequence[Table]) -> str:
     body = "\n\n".join(map(_table, tables))
+    encoding = "\\ifPDFTeX\\usepackage[T1]{fontenc}\\fi\n" * _needs_t1(body)
+    preamble = f"{_PREAMBLE}{encoding}{_stand_ins(body)}"
+    return f"{preamble}\\begin{{document}}\\small\n\n{body}\n\n\\end{{document}}\n"
+
+
+def as_latex_float(table: Table, label: str) -> str:
+    """Give a `table` float that needs only the booktabs and graphicx packages.
+
+    The title and the note are its caption. It shrinks if it is wider than the line.
+    """
+    if not re.fullmatch(r"[\w:./+-]+", label, re.ASCII):
+        raise InputError(f'"{label}" cannot be a LaTeX label. Use A to Z, digits and _ : . / + -')
+    title = table.title if table.title.endswith((".", "?", "!")) else f"{table.title}."
+    layout = "".join(
+        f"p{{{0.55 if column == table.columns[-1] else 0.3}\\linewidth}}"
+        if table.holds_prose(column) and not table.holds_figures(column)
+        else "lr"[table.holds_figures(column)]
+        for column in table.columns
+    )
+    body = "\n".join(
+        [
+            f"\\caption{{{_escape(f'{title} {table.note}'.strip())}}}",
+            f"\\label{{{label}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            f"\\begin{{tabular}}{{{layout}}}",
+            r"\toprule",
+            *_head(table),
+            r"\midrule",
+            *_body(table),
+            r"\bottomrule",
+            r"\end{tabular}}",
+        ]
+    )
     return (
-        f"{_PREAMBLE}{_stand_ins(body)}\\begin{{document}}\\small\n\n{body}\n\n\\end{{document}}\n"
+        "% Needs \\usepackage{booktabs,graphicx}\n\\begin{table}[tbp]\n\\centering\\small\n"
+        f"{_local_stand_ins(body)}{body}\n\\end{{table}}\n"
     )
 
 
@@ -46,9 +91,9 @@ def _table(table: Table) -> str:
         f"\\subsection*{{{_escape(table.title)}}}",
         f"\\begin{{longtable}}{{{layout}}}",
         r"\toprule",
-        _row(table.headings),
+        *_head(table),
         r"\midrule\endhead",
-        *map(_row, table.printed_rows()),
+        *_body(table),
         r"\bottomrule",
         r"\end{longtable}",
         _escape(table.note),
@@ -65,12 +110,55 @@ def _column(table: Table, column: str) -> str:
     return "r" if table.holds_figures(column) else "l"
 
 
+def _head(table: Table) -> list[str]:
+    """Columns that share a heading get it on a line above their own."""
+    if not table.spans:
+        return [_row(table.headings)]
+    pairs = [table.spans.get(column, ("", column)) for column in table.columns]
+    above, rules, first = [], [], 1
+    for text, own in groupby(pairs, key=lambda pair: pair[0]):
+        width = len(list(own))
+        above.append(f"\\multicolumn{{{width}}}{{c}}{{{_escape(text)}}}")
+        rules += [f"\\cmidrule(lr){{{first}-{first + width - 1}}}"] * bool(text)
+        first += width
+    return [" & ".join(above) + r" \\", "".join(rules), _row(heading(name) for _, name in pairs)]
+
+
+def _body(table: Table) -> list[str]:
+    return [
+        " & ".join(
+            f"\\textbf{{{_escape(cell)}}}" if (number, column) in table.bold else _escape(cell)
+            for column, cell in zip(table.columns, row, strict=True)
+        )
+        + r" \\"
+        for number, row in enumerate(table.printed_rows())
+    ]
+
+
 def _row(cells: Iterable[str]) -> str:
     return " & ".join(map(_escape, cells)) + r" \\"
 
 
 def _escape(text: str) -> str:
     return _LIGATURE.sub(r"\1{}", one_line(text).translate(_ESCAPES))
+
+
+def _needs_t1(body: str) -> bool:
+    """LaTeX's default encoding puts accents on letters, but has no ogonek, ð or «."""
+    letters = (unicodedata.normalize("NFD", letter) for letter in set(body))
+    return not all(map(_ALWAYS_PRINTABLE.fullmatch, letters))
+
+
+def _local_stand_ins(body: str) -> str:
+    """Do what `_stand_ins` does, for one float in a document whose preamble is not ours."""
+    lines = [r"\ifdefined\pdftexversion\fontencoding{T1}\selectfont\fi"] * _needs_t1(body)
+    for letter in sorted(letter for letter in set(body) if not letter.isascii()):
+        name = f"u8:\\detokenize{{{letter}}}\\endcsname"
+        lines.append(
+            f"\\ifcsname {name}\\else\\expandafter\\protected\\expandafter\\def\\csname {name}"
+            f"{{{{[U+{ord(letter):04X}]}}}}\\fi"
+        )
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _stand_ins(body: str) -> str:

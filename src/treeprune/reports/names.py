@@ -13,6 +13,7 @@ PAPER_MODEL = "td_tree_lstm"
 # Tuning these leaves a model the paper's. Any other key that is switched on adds to it.
 _PAPER_SECTIONS = {
     *("corpus", "annotator", "parser", "head"),
+    *("folds", "train_share", "trained_on"),
     *("optimizer", "scheduler", "trainer", "callbacks", "metrics"),
 }
 _PAPER_KEYS = {
@@ -47,6 +48,11 @@ def additions(group: Group) -> list[str]:
     )
 
 
+def competes(group: Group) -> bool:
+    """Say whether it was trained on its test set's own corpus, and on all of that."""
+    return not group.settings.keys() & {"trained_on", "train_share"}
+
+
 def all_labelled(groups: Sequence[Group]) -> bool:
     """Whether their labels alone tell the groups apart."""
     return len({label(group) for group in groups} - {None}) == len(groups)
@@ -58,6 +64,11 @@ def shown_settings(group: Group) -> dict[str, Any]:
     if settings["label"] is None:
         del settings["label"]
     return settings
+
+
+def setting_values(group: Group) -> dict[str, Any]:
+    """Return every key's value, also where that is a default which tells no runs apart."""
+    return group.all_settings | shown_settings(group)
 
 
 def setting_cell(value: object) -> TableCell:
@@ -76,10 +87,12 @@ def differing_keys(groups: Sequence[Group]) -> list[str]:
     """
     rows = [shown_settings(group) for group in groups]
     keys = _keys(rows)
-    chosen = [key for key in keys if len({repr(row[key]) for row in rows if key in row}) > 1]
-    chosen += [key for own in _unshared_additions(groups) for key in own]
-    for alike in _partition(rows, chosen):
-        chosen += [key for key in _keys(alike) if not all(key in row for row in alike)]
+    chosen = {key for key in keys if len({repr(row[key]) for row in rows if key in row}) > 1}
+    chosen |= {key for own in _unshared_additions(groups) for key in own}
+    # These say what data a model saw, which its name never does.
+    chosen |= {key for key in ("train_share", "trained_on") if any(key in row for row in rows)}
+    for alike in _partition(rows, list(chosen)):
+        chosen |= {key for key in _keys(alike) if not all(key in row for row in alike)}
     return [key for key in keys if key in chosen]
 
 
@@ -89,13 +102,12 @@ def short_names(groups: Sequence[Group]) -> list[str]:
         label(group) or " + ".join([str(group.settings.get("model", "model")), *added])
         for group, added in zip(groups, _unshared_additions(groups), strict=True)
     ]
-    rows = [shown_settings(group) for group in groups]
+    alike: dict[str, list[FlatSettings]] = {}
+    for stem, group in zip(stems, groups, strict=True):
+        alike.setdefault(stem, []).append(shown_settings(group))
+    keys = {stem: _telling_keys(rows) for stem, rows in alike.items()}
     names = []
-    keys = {
-        stem: _telling_keys([row for row, own in zip(rows, stems, strict=True) if own == stem])
-        for stem in set(stems)
-    }
-    for stem, row in zip(stems, rows, strict=True):
+    for stem, row in zip(stems, map(setting_values, groups), strict=True):
         parts = [
             f"{_short_key(key, keys[stem])}={setting_cell(row[key])}"
             for key in keys[stem]
@@ -112,11 +124,14 @@ def short_names(groups: Sequence[Group]) -> list[str]:
 
 def _unshared_additions(groups: Sequence[Group]) -> list[list[str]]:
     added = [additions(group) for group in groups]
-    return [[key for key in own if not all(key in other for other in added)] for own in added]
+    uses = Counter(key for own in added for key in own)
+    return [[key for key in own if uses[key] < len(added)] for own in added]
 
 
 def _telling_keys(rows: Sequence[FlatSettings]) -> list[str]:
     """Take the key that tells most rows apart, until none helps. Keys that move as one give one."""
+    if len(rows) == 1:
+        return []
     keys = sorted(_keys(rows), key=lambda key: key not in LEADING_SETTINGS)
     chosen: list[str] = []
     while True:

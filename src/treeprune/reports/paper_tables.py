@@ -8,7 +8,7 @@ from typing import Any
 
 from treeprune.files.locations import packaged
 from treeprune.files.records import read_json
-from treeprune.reports.names import PAPER_MODEL, additions, label
+from treeprune.reports.names import PAPER_MODEL, additions, competes, label
 from treeprune.reports.results import (
     LEGEND,
     TEST_COLUMNS,
@@ -29,6 +29,7 @@ _TEST_COLUMNS = ("seeds", *TEST_COLUMNS, "gold_compression_rate")
 
 def paper_tables(corpora: Sequence[CorpusGroups]) -> list[Table]:
     """The tables that these runs have rows for."""
+    corpora = competitors(corpora)
     tables = [
         _inputs(corpora),
         _validation(corpora, name="table_2", numeral="II", head="binary"),
@@ -37,6 +38,12 @@ def paper_tables(corpora: Sequence[CorpusGroups]) -> list[Table]:
         _comparison(corpora),
     ]
     return [table for table in tables if table.rows]
+
+
+def competitors(corpora: Sequence[CorpusGroups]) -> list[CorpusGroups]:
+    """Leave out smaller shares of the training set, and models trained on another corpus."""
+    kept = (replace(corpus, groups=tuple(filter(competes, corpus.groups))) for corpus in corpora)
+    return [corpus for corpus in kept if corpus.groups]
 
 
 def featured(groups: Sequence[Group]) -> Group:
@@ -48,11 +55,11 @@ def featured(groups: Sequence[Group]) -> Group:
 def _inputs(corpora: Sequence[CorpusGroups]) -> Table:
     rows: list[TableRow] = []
     for corpus in corpora:
-        facts = featured(corpus.groups).runs[0].corpus
+        facts = featured(corpus.groups).facts
         ours: TableRow = {
             "corpus": corpus.name,
             "system": "ours",
-            **facts.sentences,
+            **{split: count for split, count in facts.sentences.items() if count},
         }
         # A pretrained encoder has no vocabulary of ours.
         if facts.tags:
@@ -61,6 +68,8 @@ def _inputs(corpora: Sequence[CorpusGroups]) -> Table:
         rows += [ours, *_quoted("table_1", _paper_title(corpus), corpus.name)]
     sizes = ["train", "validation", "test", "tags", "words", "vector_size", "unknown_word_share"]
     note = "Unknown words are a share of the test tokens."
+    if any(len(corpus.groups[0].folds) > 1 for corpus in corpora):
+        note += " With folds, the test sentences are those of all folds, and the rest are means."
     return _table("table_1", "Table I. Sentences and input labels", sizes, rows, note)
 
 
@@ -101,7 +110,7 @@ def _comparison(corpora: Sequence[CorpusGroups]) -> Table:
     spoken_mean = _spoken_mean_rows(spoken)
     rows: list[TableRow] = []
     for corpus in corpora:
-        if not (spoken_mean and corpus in spoken):
+        if not (spoken_mean and _paper_title(corpus) in _ANNOTATORS):
             for group in _best_of_each_model(corpus).values():
                 rows.append(_our_row(corpus.name, group, group.seeds, "test"))
             rows += _quoted("table_5", _paper_title(corpus), corpus.name)

@@ -14,7 +14,13 @@ from treeprune.reports.comparisons import (
     find_group,
     interval_table,
 )
+from treeprune.reports.data_tables import (
+    draw_learning_curve,
+    learning_curve_tables,
+    train_by_test_tables,
+)
 from treeprune.reports.document_tables import document_tables, has_headlines, headline_samples
+from treeprune.reports.entries import entries_of, finished_runs, run_folders_under
 from treeprune.reports.examples import (
     accuracy_table,
     draw_accuracy_classes,
@@ -23,7 +29,7 @@ from treeprune.reports.examples import (
 )
 from treeprune.reports.formats import TEXT_WIDTH, as_csv, as_json, as_markdown, as_text
 from treeprune.reports.latex import as_latex
-from treeprune.reports.paper_tables import featured, paper_tables
+from treeprune.reports.paper_tables import competitors, featured, paper_tables
 from treeprune.reports.rate_plot import draw_f1_by_rate
 from treeprune.reports.results import (
     LEGEND,
@@ -101,8 +107,24 @@ def write_report(
 
 def report_contents(run_folders: Sequence[Path]) -> Report:
     """Return the tables and plots of these runs' report, and write nothing."""
-    shared = os.path.commonpath([path.absolute().parent for path in run_folders] or [Path.cwd()])
-    return _contents([path.absolute() for path in run_folders], Path(shared))
+    paths = [path.absolute() for path in run_folders]
+    return _contents(paths, _shared_folder([path.parent for path in paths]))
+
+
+def report_tables(
+    folders: Sequence[Path],
+    *,
+    compare: tuple[Path, Path] | None = None,
+    baseline: Path | None = None,
+) -> list[Table]:
+    """Return the tables of the report on every run under these folders, and draw nothing."""
+    roots = [folder.absolute() for folder in folders]
+    paths, shared = run_folders_under(roots), _shared_folder(roots)
+    return _contents(paths, shared, compare=compare, baseline=baseline, draw=False).tables
+
+
+def _shared_folder(paths: Sequence[Path]) -> Path:
+    return Path(os.path.commonpath(paths)) if paths else Path.cwd()
 
 
 def _contents(
@@ -111,12 +133,9 @@ def _contents(
     *,
     compare: tuple[Path, Path] | None = None,
     baseline: Path | None = None,
+    draw: bool = True,
 ) -> Report:
-    runs, left_out = read_runs(paths)
-    if not runs:
-        why = next((f"{path}: {reason.rstrip('.')}." for path, reason in left_out.items()), None)
-        advice = why or "Make one with `treeprune train output_dir=FOLDER`."
-        raise InputError(f"There is no finished run under {folder}. {' '.join(advice.split())}")
+    runs, left_out = finished_runs(paths, folder)
     groups = pool(runs)
     # The tables on tokens would only say how well a headline model fits its derived labels.
     documents = by_corpus(group for group in groups if has_headlines(group))
@@ -131,19 +150,27 @@ def _contents(
     paired = [comparison_table(*pair)] if pair else []
     tests = score_corpora(corpora, on_error=_warn_unscored)
     paired += [baseline_table(base, tests)] if base else []
-    selected = {corpus.name: featured(corpus.groups) for corpus in corpora}
+    selected = {corpus.name: featured(corpus.groups) for corpus in competitors(corpora)}
+    entries = entries_of(corpora or documents)
+    curves = learning_curve_tables(entries)
     classes = accuracy_table(selected)
     tables = [
         *([results_table(corpora)] if corpora else []),
         *document_tables(corpora + documents),
+        *curves,
+        *train_by_test_tables(entries),
         *_left_out_tables({path.relative_to(folder): why for path, why in left_out.items()}),
         *paper_tables(corpora),
         *example_tables(selected),
-        *([classes] if corpora else []),
+        *([classes] if selected else []),
         *([interval_table(tests)] if tests else []),
         *paired,
     ]
-    plots = draw_accuracy_classes(classes) | draw_f1_by_rate(tests) if corpora else {}
+    if not draw:
+        return Report(tables, {})
+    plots = draw_accuracy_classes(classes) if selected else {}
+    plots |= draw_f1_by_rate(tests) if corpora else {}
+    plots |= draw_learning_curve(entries) if curves else {}
     return Report(tables, plots)
 
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from treeprune.reports.names import (
     LEADING_SETTINGS,
     all_labelled,
+    competes,
     differing_keys,
     label,
     setting_cell,
-    shown_settings,
+    setting_values,
 )
 from treeprune.reports.table import Measure, Table, TableRow
 from treeprune.runs.folder import Metrics, SeedResult, spread
@@ -18,6 +19,7 @@ from treeprune.runs.groups import Group
 
 TEST_COLUMNS = ("accuracy", "ssa", "compression_rate", "f1", "f1_at_gold_length")
 BASELINE_NAMES = {"copy": "copy the input", "first_words": "first words"}
+_DATA_KEYS = ("trained_on", "train_share")
 LEGEND = (
     "In percent; ± is the deviation over seeds. "
     "F1@gold: F1 when keeping as many tokens as the reference."
@@ -32,11 +34,12 @@ class CorpusGroups:
     groups: tuple[Group, ...]
 
     def baselines(self, split: str) -> dict[str, Metrics]:
-        found = self.groups[0].baselines
+        # "First words" takes its rate from the training set, so a whole one is preferred.
+        found = next(filter(competes, self.groups), self.groups[0]).baselines
         return {
             title: found[name][split]
             for name, title in BASELINE_NAMES.items()
-            if split in found.get(name, {})
+            if found.get(name, {}).get(split)
         }
 
 
@@ -59,13 +62,14 @@ def differing_settings(corpora: Sequence[CorpusGroups]) -> list[str]:
     Labels come first, and stand in for all the keys of a corpus whose groups they tell apart.
     """
     has_labels = any(label(group) for corpus in corpora for group in corpus.groups)
+    is_moved = any("trained_on" in g.settings for corpus in corpora for g in corpus.groups)
     corpora = [corpus for corpus in corpora if not all_labelled(corpus.groups)]
     everywhere = differing_keys([group for corpus in corpora for group in corpus.groups])
     within_a_corpus = {key for corpus in corpora for key in differing_keys(corpus.groups)}
     keys = [
         key
-        for key in ["label"] * has_labels + everywhere
-        if key.split(".")[0] not in ("corpus", "annotator") or key in within_a_corpus
+        for key in dict.fromkeys(["label"] * has_labels + ["trained_on"] * is_moved + everywhere)
+        if key.split(".")[0] not in ("corpus", "annotator", "folds") or key in within_a_corpus
     ]
     leading = [key for key in LEADING_SETTINGS if key in keys]
     # The `corpus` column holds the title, so the config's corpus name cannot have that column.
@@ -73,7 +77,7 @@ def differing_settings(corpora: Sequence[CorpusGroups]) -> list[str]:
 
 
 def setting_cells(group: Group, keys: Iterable[str]) -> TableRow:
-    settings = shown_settings(group)
+    settings = setting_values(group)
     return {key: setting_cell(settings[key]) for key in keys if key in settings}
 
 
@@ -88,20 +92,24 @@ def single_measures(metrics: Metrics) -> TableRow:
     return {name: Measure(value, digits=_digits(name)) for name, value in metrics.items()}
 
 
+def on_validation(cells: TableRow, metric: str) -> TableRow:
+    """Name one validation figure. An evaluation on a lone test file has none."""
+    return {f"validation_{metric}": cells[metric]} if metric in cells else {}
+
+
 def result_rows(corpus: CorpusGroups, keys: Sequence[str]) -> list[TableRow]:
     """A row for each group, then the trivial baselines, named in the `model` column."""
     rows: list[TableRow] = [
         measures(group.seeds, "test")
         | setting_cells(group, keys)
-        | {"seeds": len(group.seeds), "validation_t": measures(group.seeds, "validation")["t"]}
+        | {"seeds": len(group.seeds)}
+        | on_validation(measures(group.seeds, "validation"), "t")
         for group in corpus.groups
     ]
     validation = corpus.baselines("validation")
     for name, metrics in corpus.baselines("test").items():
-        row = single_measures(metrics) | {"model": name}
-        if "t" in validation.get(name, {}):
-            row["validation_t"] = single_measures(validation[name])["t"]
-        rows.append(row)
+        t = on_validation(single_measures(validation.get(name, {})), "t")
+        rows.append(single_measures(metrics) | {"model": name} | t)
     return [row | {"corpus": corpus.name} for row in rows]
 
 
@@ -126,7 +134,12 @@ def _order(group: Group) -> tuple[bool, str, list[tuple[float, str]]]:
     """The paper's order of corpora, then by settings, with numbers in numeric order."""
     settings, title = group.settings, group.title
     keys = [key for key in (*LEADING_SETTINGS, *sorted(settings)) if key != "label"]
-    values = [settings.get(key) for key in keys]
+    keys = [key for key in keys if key not in _DATA_KEYS]
+    values = [
+        *map(settings.get, keys),
+        settings.get("trained_on", ""),
+        settings.get("train_share", 1),
+    ]
     ranks = [(value if isinstance(value, int | float) else 0, str(value)) for value in values]
     return title != "CLWritten", title, ranks
 

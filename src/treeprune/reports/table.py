@@ -1,7 +1,7 @@
 """A table of a report, before it takes any format."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from treeprune.evaluation.significance import Estimate
@@ -59,11 +59,19 @@ class Table:
     note: str = ""
     picture: Picture | None = None
     """Shown below the table, in the formats that can."""
+    spans: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """For a column under a shared heading: that heading, and the metric that the column holds."""
+    bold: frozenset[tuple[int, str]] = frozenset()
+    """The row number and column of each cell to print in bold."""
 
     @property
     def headings(self) -> list[str]:
-        names = (column.removesuffix("_difference") for column in self.columns)
-        return [_HEADINGS.get(name, name) for name in names]
+        return [
+            ": ".join([self.spans[column][0], heading(self.spans[column][1])])
+            if column in self.spans
+            else heading(column)
+            for column in self.columns
+        ]
 
     def holds_figures(self, column: str) -> bool:
         return any(not isinstance(row.get(column, ""), str) for row in self.rows)
@@ -79,6 +87,14 @@ class Table:
             printed.append([one_line(str(shown.get(column, ""))) for column in self.columns])
             above = row.get("corpus")
         return printed
+
+
+def heading(column: str) -> str:
+    """Return what people read for a column's or a metric's name."""
+    name = column.removesuffix("_difference")
+    if name.startswith("validation/"):
+        return f"val. {heading(name.removeprefix('validation/'))}"
+    return _HEADINGS.get(name, name)
 
 
 def one_line(text: str) -> str:

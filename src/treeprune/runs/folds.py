@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from treeprune.evaluation.metrics import trade_off
-from treeprune.runs.folder import Baselines, Metrics, Run, SeedResult
+from treeprune.runs.folder import Baselines, CorpusFacts, Metrics, Run, SeedResult
 
 
 def pooled_result(folds: Sequence[tuple[Run, SeedResult]]) -> SeedResult:
@@ -28,6 +28,22 @@ def pooled_baselines(runs: Sequence[Run]) -> Baselines:
         name: {s: _pooled([run.baselines[name][s] for run in runs], runs, s) for s in splits}
         for name, splits in runs[0].baselines.items()
     }
+
+
+def pooled_facts(folds: Sequence[CorpusFacts]) -> CorpusFacts:
+    """Add up the folds' test sentences. Their other counts overlap, so those are averaged."""
+    if len(folds) == 1:
+        return folds[0]
+    tested = [fold.sentences["test"] for fold in folds]
+    sentences = {s: round(fmean(fold.sentences[s] for fold in folds)) for s in folds[0].sentences}
+    return replace(
+        folds[0],
+        sentences=sentences | {"test": sum(tested)},
+        tags=round(fmean(fold.tags for fold in folds)),
+        words=round(fmean(fold.words for fold in folds)),
+        vector_size=round(fmean(fold.vector_size for fold in folds)),
+        unknown_word_share=fmean([fold.unknown_word_share for fold in folds], tested),
+    )
 
 
 def _pooled(rows: Sequence[Metrics], runs: Sequence[Run], split: str) -> Metrics:

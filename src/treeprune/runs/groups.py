@@ -3,21 +3,23 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from treeprune.evaluation.metrics import selection_key
-from treeprune.files.locations import fingerprint
+from treeprune.files.locations import fingerprint, packaged
 from treeprune.runs.folder import (
     LANGUAGE_TEXT,
     Baselines,
+    CorpusFacts,
     Run,
     SeedResult,
     Spread,
     criterion,
+    read_config,
     spread,
 )
-from treeprune.runs.folds import pooled_baselines, pooled_result
+from treeprune.runs.folds import pooled_baselines, pooled_facts, pooled_result
 from treeprune.runs.identity import configuration, flattened
 from treeprune.runs.sentences import Sentence, read_sentences
 
@@ -82,18 +84,41 @@ class Group:
         numbers = "+".join(map(str, self.folds))
         return f"{run.corpus.title}, fold {numbers} of {count}"
 
-    @property
+    @cached_property
     def baselines(self) -> Baselines:
         return pooled_baselines([runs[0] for runs in self.folds.values()])
 
     @property
+    def facts(self) -> CorpusFacts:
+        """The corpus's counts, over all folds."""
+        return pooled_facts([runs[0].corpus for runs in self.folds.values()])
+
+    @cached_property
     def settings(self) -> dict[str, Any]:
-        """The keys that the model uses, as on the command line, such as `model.dropout`."""
+        """The keys that the model uses, as on the command line, such as `model.dropout`.
+
+        Keys at a value that switches nothing on, such as `train_share=1.0`, are left out.
+        """
         run = self.runs[0]
         # The default schedule tells no runs apart, but a table of schedules must still name it.
         schedule = {key: run.config[key] for key in ["scheduler"] if key in run.config}
-        named = flattened(_without_fold(run.config) | schedule).items()
-        flat = {key.removesuffix(".name"): value for key, value in named}
+        return self._used(_without_fold(run.config) | schedule)
+
+    @cached_property
+    def all_settings(self) -> dict[str, Any]:
+        """The settings, with the keys that switch nothing on, and with `trained_on`."""
+        run = self.runs[0]
+        # A run from before a key existed did what the key's neutral value does.
+        used = self._used(run.config | _neutral_defaults() | run.config)
+        kept = {key: value for key, value in used.items() if _changes_results(key)}
+        del kept["fold"]
+        return kept | {"trained_on": run.trained_on}
+
+    def _used(self, config: dict[str, Any]) -> dict[str, Any]:
+        run = self.runs[0]
+        if config.get("trained_on"):
+            config = config | {"trained_on": run.trained_on}
+        flat = {key.removesuffix(".name"): value for key, value in flattened(config).items()}
         if (unused := run.unused_keys) is None:
             unused = _UNRECORDED.get(str(flat.get("model")), [])
             unused = ["embedding"] if flat.get("model.tree_pass") else unused
@@ -142,6 +167,19 @@ def pool(runs: Iterable[Run]) -> list[Group]:
 
 def _without_fold(config: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in configuration(config).items() if key != "fold"}
+
+
+@cache
+def _neutral_defaults() -> dict[str, Any]:
+    defaults = read_config(packaged("conf"))
+    return {key: value for key, value in defaults.items() if not configuration({key: value})}
+
+
+@cache
+def _changes_results(key: str) -> bool:
+    """Ask `configuration` whether it would keep this key at some value."""
+    section, _, inner = key.partition(".")
+    return bool(flattened(configuration({section: {inner: ...} if inner else ...})))
 
 
 def _by_inputs(runs: list[Run]) -> list[list[Run]]:
