@@ -6,9 +6,10 @@ from itertools import compress
 from statistics import fmean
 
 import numpy as np
+from numpy.typing import NDArray
 
 from treeprune.corpora.corpus import Example
-from treeprune.evaluation.metrics import bag_f1
+from treeprune.evaluation.metrics import Tokens, bag_f1
 
 Scores = Sequence[Sequence[float]]
 """A probability for each word of each sentence."""
@@ -17,7 +18,54 @@ GRID = tuple(step / 20 for step in range(1, 20))
 _NEAREST_END = 1e-6
 
 
+class ThresholdSweep:
+    """A sweep gives the mean compression rate and F1 of some sentences at every threshold.
+
+    Lowering the threshold adds words one by one. Each changes only its own sentence's F1, so
+    the whole curve is a cumulative sum of those changes, and costs a few sorts.
+    """
+
+    def __init__(self, sources: Sequence[Tokens], keeps: Sequence[Sequence[bool]]) -> None:
+        lengths = np.array([len(source) for source in sources])
+        # A type is one spelling in one sentence: F1 does not ask which of its tokens stays.
+        types: dict[tuple[int, str], int] = {}
+        pairs = ((n, word) for n, source in enumerate(sources) for word in source)
+        self._type = np.array([types.setdefault(pair, len(types)) for pair in pairs])
+        self._sentence = np.repeat(np.arange(len(sources)), lengths)
+        self._lengths, self._starts = lengths, lengths.cumsum() - lengths
+        keep = np.concatenate(keeps).astype(float)
+        self._in_reference = np.bincount(self._type, keep)
+        self._reference_lengths = np.bincount(self._sentence, keep)
+
+    def curve(self, scores: Scores) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Return the rates, from 0 to 100, and the F1 at each. Equal scores make one step."""
+        flat, sentence = np.concatenate(scores), self._sentence
+        # From here on, each sentence's words stand in the order in which they are added.
+        order = np.lexsort((-flat, sentence))
+        flat, types, starts = flat[order], self._type[order], self._starts[sentence]
+        matches = _earlier_equals(types) < self._in_reference[types]
+        total = matches.cumsum()
+        shared, kept = total - (total - matches)[starts], np.arange(len(flat)) - starts + 1
+        f1 = 200 * shared / (kept + self._reference_lengths[sentence])
+        f1_of_nothing = 100.0 * (self._reference_lengths == 0)
+        gains = f1 - np.where(kept == 1, f1_of_nothing[sentence], np.roll(f1, 1))
+
+        level = np.unique(-flat, return_inverse=True)[1]
+        rates = np.append(0, np.bincount(level, 100 / self._lengths[sentence])).cumsum()
+        f1s = np.append(f1_of_nothing.sum(), np.bincount(level, gains)).cumsum()
+        return rates / len(self._lengths), f1s / len(self._lengths)
+
+
+def _earlier_equals(values: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Count, for each value, how often it has occurred before."""
+    order = np.argsort(values, kind="stable")
+    counts = np.empty_like(values)
+    counts[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
+    return counts
+
+
 def rate_curve(examples: Sequence[Example], scores: Scores) -> list[dict[str, float]]:
+    """Measure the thresholds of `GRID`. They lie too far apart to be joined into a line."""
     pairs = [(example.source, example.reference) for example in examples]
     curve = []
     for threshold in GRID:
