@@ -1,0 +1,1 @@
+"""This package makes the page of a run's errors."""
