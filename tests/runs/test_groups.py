@@ -1,5 +1,8 @@
+import pytest
 from example_runs import REFERENCE, SOURCE, seed_result, write_run
 
+from treeprune.evaluation.metrics import Comparison, corpus_metrics
+from treeprune.runs.folder import SeedResult
 from treeprune.runs.groups import pool, select
 
 
@@ -60,3 +63,43 @@ def test_candidates_that_share_no_seed_are_judged_on_their_own(tmp_path, caplog)
     ]
     assert selected_size(runs) == 300
     assert "share no seed" in caplog.text
+
+
+def write_fold(folder, fold, pairs, seeds=(0,)):
+    """The fold's scores are those of its (source, output) pairs."""
+    scores = corpus_metrics([Comparison(s.split(), REFERENCE.split(), o.split()) for s, o in pairs])
+    sources, outputs = zip(*pairs, strict=True)
+    return write_run(
+        folder / str(fold),
+        [SeedResult(seed, 0, scores, scores, []) for seed in seeds],
+        sources=sources,
+        outputs=outputs,
+        ids=f"f{fold}-",
+        sentences={"train": 10 + fold, "validation": len(pairs), "test": len(pairs)},
+        folds=3,
+        fold=fold,
+    )
+
+
+FOLDS = [
+    [(SOURCE, "a b")],
+    [(SOURCE, "a b c d"), ("a b c d e f", "a b c d e f"), (SOURCE, "f g")],
+    [("a b c d e", "a c e"), (SOURCE, SOURCE)],
+]
+
+
+def test_pooled_folds_score_as_all_their_sentences_at_once(tmp_path):
+    runs = [write_fold(tmp_path, n, pairs, range(3 - n % 2)) for n, pairs in enumerate(FOLDS)]
+    (group,) = pool(runs)
+    every = [Comparison(s.split(), REFERENCE.split(), o.split()) for f in FOLDS for s, o in f]
+    assert [result.seed for result in group.seeds] == [0, 1]
+    assert group.seeds[0].test == pytest.approx(corpus_metrics(every))
+    assert group.seeds[0].validation == pytest.approx(corpus_metrics(every))
+    assert len({sentence.id for sentence in group.sentences(1)}) == 6
+    assert group.title == "CLWritten, 3 folds"
+    assert group.facts.sentences == {"train": 11, "validation": 2, "test": 6}
+
+
+def test_unfinished_folds_are_not_passed_off_as_the_whole(tmp_path):
+    (group,) = pool(write_fold(tmp_path, n, FOLDS[n]) for n in (0, 2))
+    assert (group.title, group.facts.sentences["test"]) == ("CLWritten, fold 0+2 of 3", 3)

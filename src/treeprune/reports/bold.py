@@ -24,7 +24,7 @@ def with_bold(table: Table, contests: Mapping[tuple[int, str], Hashable]) -> Tab
     for (number, column), contest in contests.items():
         cell = table.rows[number].get(column)
         if isinstance(cell, Measure | Estimate):
-            digits = cell.digits if isinstance(cell, Measure) else 2
+            digits = cell.digits if isinstance(cell, Measure) else 1 if cell.p is None else 2
             scores.setdefault(contest, {})[number, column] = round(cell.mean, digits)
     bold: set[tuple[int, str]] = set()
     for rivals in scores.values():

@@ -68,7 +68,7 @@ def as_latex_float(table: Table, label: str) -> str:
     body = "\n".join(
         [
             f"\\caption{{{_escape(f'{title} {table.note}'.strip())}}}",
-            f"\\label{{{label}}}",
+            f"\\label{{{label}}}\\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             f"\\begin{{tabular}}{{{layout}}}",
             r"\toprule",

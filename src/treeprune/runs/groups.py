@@ -84,6 +84,15 @@ class Group:
         numbers = "+".join(map(str, self.folds))
         return f"{run.corpus.title}, fold {numbers} of {count}"
 
+    @property
+    def trained_on(self) -> str:
+        """The training corpus's name in tables. Each fold's model is tested elsewhere alone."""
+        run = self.runs[0]
+        source = run.config.get("trained_on") or {}
+        if count := source.get("folds"):
+            return f"{run.trained_on}, fold {source.get('fold', 0)} of {count}"
+        return run.trained_on
+
     @cached_property
     def baselines(self) -> Baselines:
         return pooled_baselines([runs[0] for runs in self.folds.values()])
@@ -112,12 +121,12 @@ class Group:
         used = self._used(run.config | _neutral_defaults() | run.config)
         kept = {key: value for key, value in used.items() if _changes_results(key)}
         del kept["fold"]
-        return kept | {"trained_on": run.trained_on}
+        return kept | {"trained_on": self.trained_on}
 
     def _used(self, config: dict[str, Any]) -> dict[str, Any]:
         run = self.runs[0]
         if config.get("trained_on"):
-            config = config | {"trained_on": run.trained_on}
+            config = config | {"trained_on": self.trained_on}
         flat = {key.removesuffix(".name"): value for key, value in flattened(config).items()}
         if (unused := run.unused_keys) is None:
             unused = _UNRECORDED.get(str(flat.get("model")), [])
