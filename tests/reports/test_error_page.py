@@ -191,7 +191,7 @@ def test_the_sentences_sort_filter_and_open(run, other, ask):
 def test_markup_stays_text_and_a_long_list_comes_in_parts(tmp_path, ask):
     markup = "</script><!--<img/src=x/onerror=window.ran=1>\"'&amp;{{7*7}}\u2028😀"
     tree = type(CAT)(("ROOT", markup, markup, markup), (-1, 0, 1, 2))
-    rows = {markup: (tree, [0])} | {f"s{n}": ROWS["dog"] for n in range(60)}
+    rows = {markup: (tree, [0])} | {f"s{n}": ROWS["dog"] for n in range(30)}
     scores = {key: [0.9] * len(keep) for key, (_, keep) in rows.items()}
     run = write_decided_run(tmp_path / "run", rows, [scores], label=markup, title=markup)
     page = error_page(run.path)
@@ -206,7 +206,7 @@ def test_markup_stays_text_and_a_long_list_comes_in_parts(tmp_path, ask):
         return [[ids()[0], ...shown], [before, ids().length, one("#more").hidden],
                 every("img").length];""",
     )
-    assert (shown, counts, images) == ([markup, True, True, True, True], [50, 61, True], 0)
+    assert (shown, counts, images) == ([markup, True, True, True, True], [25, 31, True], 0)
     (framed,) = re.findall(r'^<iframe [^<>]*srcdoc="([^"<>]*)"></iframe>$', page._repr_html_())
     assert html.unescape(framed) == page.html
 

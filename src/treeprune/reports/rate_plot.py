@@ -78,7 +78,7 @@ def exact_curve(group: Group) -> NDArray[np.float64] | None:
         for seed in (seed for seed, own in parts.items() if own == paths):
             rows = (row for path in paths for row in read_decisions(path, seed, trees[path]))
             curves.append(np.interp(RATES, *sweep.curve([row.probabilities for row in rows])))
-    return np.array(curves).mean(axis=0)
+    return np.asarray(np.mean(curves, axis=0), np.float64)
 
 
 def mean_curve(group: Group) -> list[RatePoint]:

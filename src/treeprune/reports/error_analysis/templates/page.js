@@ -4,7 +4,7 @@ const every = (selector, within = document) => [...within.querySelectorAll(selec
 const { sizes, sentences, errors } = JSON.parse(one("#data").textContent);
 const runs = sentences[0].kept.map((_, run) => run);
 const two = runs.length === 2;
-const STEP = 50;
+const STEP = 25;
 
 function element(name, className, ...children) {
   const made = Object.assign(document.createElement(name), { className });
