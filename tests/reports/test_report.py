@@ -2,14 +2,17 @@ import csv
 import html
 import io
 import json
+import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 from example_runs import seed_result, write_config, write_run
 from markdown_it import MarkdownIt
 
 from treeprune import InputError
+from treeprune.files.writing import write_jsonl
 from treeprune.reports import report as reporting
 from treeprune.reports.examples import accuracy_classes
 from treeprune.reports.report import run_overview, write_report
@@ -197,3 +200,14 @@ def test_the_overview_of_a_wide_sweep_fits_100_columns(tmp_path):
     assert max(map(len, text.splitlines())) <= 100
     assert text.count("72.0±2.8") == 2
     assert "…" not in text and "samples" not in text
+
+
+def test_headlines_are_sampled_from_all_folds_and_need_no_validation(tmp_path):
+    rouge = dict.fromkeys(["rouge_1", "rouge_2", "rouge_l"], 20.0)
+    result = replace(seed_result(0), validation={}, test=seed_result(0).test | rouge)
+    for fold in range(3):
+        path = write_run(tmp_path / str(fold), [result], folds=3, fold=fold).path
+        write_jsonl(path / "references.jsonl", [{"headlines": [f"gold{fold}"]}])
+        write_jsonl(path / "seed_0" / "predictions.jsonl", [{"headline": f"ours{fold}"}])
+    text = run_overview(sorted(tmp_path.iterdir()))
+    assert re.findall(r"(?:ours|gold)(\d)", text) == list("001122")

@@ -3,6 +3,7 @@
 import io
 import textwrap
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from math import ceil
 from typing import Any
 
@@ -40,11 +41,9 @@ class PaperFigure(Figure):
     """A figure saves PDFs without Type 3 fonts, and shows itself in a notebook."""
 
     def savefig(self, fname: Any, **options: Any) -> None:
-        if isinstance(fname, PdfPages):
-            # It embeds its fonts when it is closed, under the settings that hold then.
-            return super().savefig(fname, **options)
-        with with_true_type():
-            return super().savefig(fname, **options)
+        # PdfPages embeds its fonts when it is closed, under the settings that hold then.
+        with nullcontext() if isinstance(fname, PdfPages) else with_true_type():
+            super().savefig(fname, **options)
 
     def _repr_png_(self) -> bytes:
         self.savefig(picture := io.BytesIO(), format="png", dpi=110)
