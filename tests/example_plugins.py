@@ -15,7 +15,7 @@ PLUGINS = "\n\n".join(BLOCKS)
 
 def forget_plugins():
     for role, registry in REGISTRIES.items():
-        for name in registry.plugins():
+        for name in registry._components.keys() - registry.built_in:
             del registry._components[name]
             group = ConfigStore.instance().repo.get(role.replace("metric", "metrics"), {})
             group.pop(f"{name}.yaml", None)

@@ -13,3 +13,5 @@ num_nodes: 1
 gradient_clip_val: null
 # Such as bf16-mixed; null is 32-true. Any other argument of pl.Trainer can be added with a plus.
 precision: null
+# Whether a GPU must use deterministic kernels. null is true; false may be faster.
+deterministic: null

@@ -7,7 +7,16 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, TypeVar, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PydanticSchemaGenerationError,
+    TypeAdapter,
+    ValidationError,
+    create_model,
+)
+from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from treeprune.errors import InputError, unknown_name
 from treeprune.registry import Registry
@@ -21,7 +30,6 @@ Named = str | Mapping[str, Any]
 """A component's name, or its section of a config: {"name": "focal", "gamma": 3}."""
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
-_SUPPLIED_BY_US = {"self", "seeds", "vector_size", "memory_size", "state_size"}
 _KEYS_OF_EVERY = {"model": {"dropout": (Share, 0.0)}}
 
 
@@ -51,7 +59,9 @@ def choose(registry: Registry, named: Named, *, section: str | None = None) -> C
             f'its keys. Name your own with @register("{registry.role}", NAME).'
         )
     given = {"name": named} if isinstance(named, str) else dict(named)
-    name = str(given.pop("name", ""))
+    if "name" not in given:
+        raise InputError(f'The {section} needs a "name". Choose from: {", ".join(registry)}.')
+    name = str(given.pop("name"))
     checked = _checked(registry.role, registry[name], given, section)
     return Choice(name, checked.model_dump(mode="json"))
 
@@ -81,9 +91,8 @@ def own_keys(component: Callable[..., Any]) -> dict[str, tuple[Any, Any]]:
     for function in _constructors(component):
         parameters = list(inspect.signature(function).parameters.values())
         # The first argument of a method is itself, and that of a metric is what it measures.
-        for parameter in parameters[1:]:
-            is_named = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
-            if is_named and parameter.name not in _SUPPLIED_BY_US:
+        for position, parameter in enumerate(parameters[1:]):
+            if _is_a_key(component, position, parameter):
                 keys.setdefault(parameter.name, _field(component, function, parameter))
         if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
             break
@@ -101,17 +110,38 @@ def _constructors(component: Callable[..., Any]) -> Iterator[Callable[..., Any]]
             yield vars(base)["__init__"]
 
 
+def _is_a_key(component: Any, position: int, parameter: inspect.Parameter) -> bool:
+    if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+        return False
+    if parameter.default is parameter.empty:
+        # An encoder or a head is given its seeds and two sizes, whatever it calls them.
+        is_positional = parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+        return not (hasattr(component, "forward") and is_positional and position < 3)
+    if parameter.name in getattr(component, "__dataclass_fields__", ()):
+        return True
+    try:
+        to_jsonable_python(parameter.default)
+    except PydanticSerializationError:
+        return False  # A config cannot spell such a value, so the argument keeps its default.
+    return True
+
+
 def _field(
     component: Any, function: Callable[..., Any], parameter: inspect.Parameter
 ) -> tuple[Any, Any]:
     annotation, default = parameter.annotation, parameter.default
-    if declared := getattr(component, "__dataclass_fields__", {}).get(parameter.name):
-        annotation = get_type_hints(component, include_extras=True)[parameter.name]
-        default = declared.default_factory() if callable(declared.default_factory) else default
-    elif isinstance(annotation, str):
-        # Only this annotation is resolved: the others may name what only a type checker imports.
-        annotation = eval(annotation, function.__globals__)
-    elif annotation is parameter.empty:
+    declared = getattr(component, "__dataclass_fields__", {}).get(parameter.name)
+    if declared and callable(declared.default_factory):
+        default = declared.default_factory()
+    try:
+        if declared:
+            annotation = get_type_hints(component, include_extras=True)[parameter.name]
+        elif isinstance(annotation, str):
+            # Only this one is resolved: the others may name what only a type checker imports.
+            annotation = eval(annotation, function.__globals__)
+        TypeAdapter(annotation)
+    except (NameError, PydanticSchemaGenerationError):
+        # Without an annotation that can be checked, the default says what type a value has.
         annotation = {bool: bool, str: str, float: float, int: int | float}.get(type(default), Any)
     return annotation, ... if default is parameter.empty else default
 
@@ -157,6 +187,8 @@ def explain(error: ValidationError, *section: str) -> InputError:
         return cause
     # The place of a fault in a union ends with the name of a type.
     key = ".".join([*section, *map(str, fault["loc"])][:2])
+    if fault["type"] == "extra_forbidden" and key == "experiment":
+        return InputError("An experiment's file must start with the line: # @package _global_")
     if fault["type"] == "extra_forbidden":
         return InputError(f'Unknown key "{key}". `treeprune train --help` lists the keys.')
     if fault["type"] in ("model_type", "dict_type") and "." not in key:

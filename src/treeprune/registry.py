@@ -15,6 +15,7 @@ from treeprune.errors import InputError, unknown_name
 
 Component = TypeVar("Component", bound=Callable[..., Any])
 ENTRY_POINTS = "treeprune.plugins"
+_RESERVED = {"metric": ("none", "loss", "t", "last", "rouge", "rouge_1", "rouge_2", "rouge_l")}
 
 
 class Registry:
@@ -116,6 +117,9 @@ def register(role: str, name: str) -> Callable[[Component], Component]:
         raise unknown_name("role", role, REGISTRIES)
     if not (isinstance(name, str) and name.replace("-", "_").isidentifier()):
         raise InputError(f"{name!r} cannot name a {role}. Use letters, digits, _ and -.")
+
+    if name in _RESERVED.get(role, ()):
+        raise InputError(f'"{name}" has another meaning for a {role}. Choose another name.')
 
     def add(component: Component) -> Component:
         REGISTRIES[role].add(name, component)

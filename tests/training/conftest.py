@@ -64,22 +64,22 @@ def stand_in_corpora(tmp_path, monkeypatch):
     """The demo's sentences as the public corpora's files, so that nothing is downloaded."""
     demo = packaged("data") / "demo"
     rows = [json.loads(line) for line in (demo / "demo.jsonl").read_text("utf-8").splitlines()]
+    trees = (demo / "demo.ptb").read_text("utf-8").splitlines()
     documents = json.loads((packaged("data") / "splits.json").read_text())
     folder = tmp_path / "corpora" / "clarke-lapata"
     folder.mkdir(parents=True)
     for corpus, name, annotators in [("clwritten", "bnc", 1), ("clspoken", "broadcast", 3)]:
         with (folder / f"{name}.jsonl").open("w") as file:
-            for n, row in enumerate(rows):
+            for n, row in enumerate(rows[:80]):
                 row_id = f"{documents[corpus][row['split']][0]}.{n}"
                 summaries = row["summaries"] * annotators
                 print(json.dumps(row | {"id": row_id, "summaries": summaries}), file=file)
-        (folder / f"{name}.ptb").write_bytes((demo / "demo.ptb").read_bytes())
+        (folder / f"{name}.ptb").write_text("\n".join(trees[:80]), "utf-8")
     google = folder.parent / "google"
     google.mkdir()
     for name in ("train-small", "validation", "test"):
         own = [json.dumps(row) for row in rows if name.startswith(row["split"])]
         (google / f"{name}.jsonl").write_text("\n".join(own))
-        trees = (demo / "demo.ptb").read_text("utf-8").splitlines()
         own = [tree for tree, row in zip(trees, rows, strict=True) if name.startswith(row["split"])]
         (google / f"{name}.ptb").write_text("\n".join(own), "utf-8")
     write_articles(folder.parent / "wikinews")

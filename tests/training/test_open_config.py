@@ -82,9 +82,14 @@ def test_report_and_compress_import_nothing_that_a_config_names(train, treeprune
 
 @pytest.mark.parametrize(
     "option",
-    ["+trainer.max_steps=3", "+trainer.fast_dev_run=true", "+trainer.limit_val_batches=0"],
+    [
+        "+trainer.max_steps=3",
+        "+trainer.fast_dev_run=true",
+        "+trainer.limit_val_batches=0",
+        "trainer.precision=64-true",
+    ],
 )
-def test_a_run_that_lightning_cuts_short_is_still_tested(train, option):
+def test_a_run_that_lightning_cuts_short_or_casts_is_still_tested(train, option):
     (folder,) = train(option, "seeds=2").folders
     assert all(result.test["f1"] > 0 < result.validation["f1"] for result in read_run(folder).seeds)
 

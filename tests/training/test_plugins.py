@@ -1,21 +1,25 @@
 """Plugins, as docs/extending.md writes them."""
 
 import json
-import os
 import re
 import shlex
 import subprocess
 import sys
+from functools import partial
+from pathlib import Path
 
 import pytest
 from example_plugins import OWN_TRAINER, PAGE, PLUGINS, forget_plugins
+from joblib.externals.loky import get_reusable_executor
+from offline_wandb import assert_one_group_with_the_averages_of
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from torch.testing import assert_close
 
-from treeprune import Compressor, InputError, register
+from treeprune import BinaryHead, CompressionModule, Compressor, InputError, register
 from treeprune.files.locations import packaged
-from treeprune.registry import REGISTRIES
+from treeprune.models.storage import load_model
+from treeprune.registry import REGISTRIES, _plugin_modules
 from treeprune.runs.folder import read_run
 from treeprune.training.config.composing import Composer
 
@@ -85,6 +89,43 @@ def test_a_head_changes_a_pretrained_encoders_loss(plugins, train, tiny_encoder)
     assert focal["train/loss"] < plain["train/loss"] / 2
 
 
+def test_stored_weights_take_other_head_keys_but_no_other_shape(plugins, train):
+    options = ["head=focal", "trainer.max_epochs=1"]
+    (first,) = train(*options, "callbacks=model_checkpoint").folders
+    (second,) = train(*options, "head.gamma=3", f"start_from='{first}'").folders
+    assert load_model(second / "seed_0/model").head.gamma == 3
+    load = partial(CompressionModule.load_from_checkpoint, next(first.rglob("*.ckpt")))
+    assert load(head={"name": "focal", "gamma": 5}).network.head.gamma == 5
+    for other in ({"memory_size": 9}, {"head": "vectorial"}, {"seeds": [1]}):
+        with pytest.raises(InputError, match="This checkpoint has the"):
+            load(**other)
+
+
+def test_odd_signatures_have_the_keys_that_a_config_can_spell(plugins):
+    @register("head", "odd")
+    class Odd(BinaryHead):
+        def __init__(self, generators, hidden, size, act=abs, weights: "Unknown" = (1,), n=2):  # noqa: F821
+            super().__init__(generators, hidden, size)
+
+    assert Composer().settings(["head=odd"]).head == {"name": "odd", "weights": [1], "n": 2}
+
+
+def test_a_metrics_file_is_an_input_and_its_scores_must_be_numbers(plugins, train, tmp_path):
+    @register("metric", "from_file")
+    def from_file(pair, score_path: str = "score.txt"):
+        return float(Path(score_path).read_text())
+
+    (tmp_path / "score.txt").write_text("1")
+    train("metrics=from_file", "trainer.max_epochs=1")
+    (tmp_path / "score.txt").write_text("nan")
+    with pytest.raises(InputError, match=r"other content in metrics\.from_file\.score_path"):
+        train("metrics=from_file", "trainer.max_epochs=1")
+    with pytest.raises(InputError, match="The metric from_file is nan"):
+        train("metrics=from_file")
+    with pytest.raises(InputError, match="another meaning"):
+        register("metric", "loss")
+
+
 def test_a_plugins_own_yaml_goes_before_its_defaults(plugins, tmp_path):
     (tmp_path / "conf" / "head").mkdir(parents=True)
     (tmp_path / "conf/head/focal.yaml").write_text("name: focal\ngamma: 5\n")
@@ -115,7 +156,9 @@ def test_a_plugin_that_is_missing_or_takes_our_name_is_refused(treeprune):
         register("head", "binary")(type("Mine", (), {}))
 
 
-def test_an_installed_plugin_sweeps_in_workers_with_curves(fresh_treeprune, tmp_path, small):
+def test_an_installed_plugin_sweeps_in_workers_which_also_share_out_seeds(
+    train, tmp_path, monkeypatch, request, capfd
+):
     package, site = tmp_path / "package", tmp_path / "site"
     package.mkdir()
     (package / "my_plugins.py").write_text(PLUGINS)
@@ -133,16 +176,17 @@ def test_an_installed_plugin_sweeps_in_workers_with_curves(fresh_treeprune, tmp_
     ]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True)
 
-    sweep = "-m hydra/launcher=local head=focal head.gamma=0.5,3 logger=tensorboard"
-    sweep += " trainer.gradient_clip_val=1 scheduler=cosine hydra.launcher.n_jobs=2"
-    paths = os.pathsep.join([str(site), os.environ.get("PYTHONPATH", "")])
-    environment = {"PYTHONPATH": paths, "TREEPRUNE_CACHE": str(tmp_path / "cache")}
-    result = fresh_treeprune(
-        "train", *small, "embedding.epochs=300", *sweep.split(), env=environment
-    )
-    assert result.returncode == 0, result.stderr
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.setenv("TREEPRUNE_CACHE", str(tmp_path / "cache"))
+    _plugin_modules.cache_clear()
+    request.addfinalizer(_plugin_modules.cache_clear)
+    request.addfinalizer(forget_plugins)
+    request.addfinalizer(lambda: get_reusable_executor().shutdown())
+    workers = ["-m", "hydra/launcher=local", "hydra.launcher.n_jobs=2"]
+    sweep = "head=focal head.gamma=0.5,3 logger=tensorboard trainer.gradient_clip_val=1"
+    assert not train(*workers, *sweep.split(), "scheduler=cosine", "embedding.epochs=300").failures
     # Jobs that start together make their word vectors once.
-    assert result.stderr.count("Training word vectors") == 1
+    assert capfd.readouterr().err.count("Training word vectors") == 1
     curves = []
     for folder in tmp_path.glob("runs/demo*"):
         events = EventAccumulator(str(folder / "tensorboard" / "seeds_0-0")).Reload()
@@ -152,3 +196,6 @@ def test_an_installed_plugin_sweeps_in_workers_with_curves(fresh_treeprune, tmp_
         assert events.Scalars("test/f1")[0].value == pytest.approx(seed.test["f1"])
     assert len(curves) == 2
     assert curves[0] != curves[1]
+
+    halves = train(*workers, "seed=0,5", "seeds=5", "logger=wandb", "output_dir=halves").folders
+    assert_one_group_with_the_averages_of(train("seeds=10").folders[0], halves)

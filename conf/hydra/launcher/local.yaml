@@ -3,5 +3,5 @@ defaults:
   - joblib
   - _self_
 
-# -1 is one job a core, or four a GPU.
+# -1 is one job a core, or four a GPU. Jobs with several GPUs each get their own.
 n_jobs: -1

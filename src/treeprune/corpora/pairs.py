@@ -54,8 +54,11 @@ def read_pairs(source: Source, *, annotator: int) -> Pairs:
         index = part.summary_index(number)
         title = part.title(number)
         prefix = f"{title}/" if len(parts) > 1 else ""
-        for path in part.files():
-            rows = files[path] = files.get(path) or part.rows(path)
+        if not (paths := part.files()):
+            raise InputError(f"The corpus {title} has no files.")
+        for path in paths:
+            if not (rows := files.setdefault(path, files.get(path) or part.rows(path))):
+                raise InputError(f"The corpus {title} finds no rows in {path}.")
             sentences, has_own_tokens = _sentences(part, path, rows)
             for row, words, split in zip(rows, sentences, part.split(path, rows), strict=True):
                 last_rows[split] = row

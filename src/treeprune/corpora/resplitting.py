@@ -13,6 +13,14 @@ from treeprune.files.locations import fingerprint
 VALIDATION_SHARE = 0.1
 
 
+def check_fold(folds: int | None, fold: int) -> None:
+    if folds is not None and folds < 2:
+        raise InputError(f"folds={folds} is impossible: give 2 or more, or null.")
+    if fold not in range(folds or 1):
+        choices = f"0 to {folds - 1}" if folds else "folds=N too"
+        raise InputError(f"fold={fold} is impossible: give {choices}.")
+
+
 def with_fold(corpus: Corpus, folds: int, fold: int) -> Corpus:
     """Deal all three splits' documents into folds, and test on one of them.
 

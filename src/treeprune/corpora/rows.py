@@ -46,13 +46,20 @@ class Row:
     split: str | None = None
     """The split as the row spells it, if it names one."""
     document: str | None = None
-    place: str = "A row"
+    place: str = ""
     """Errors about the row start with this."""
     keep: tuple[bool, ...] | None = None
     """A choice for each token, where the file gives these in place of compressions."""
     extract: tuple[str, ...] = ()
     discourse: str | None = None
     """A document's row may name the file of its discourse tree, which then gives its text."""
+
+    def __post_init__(self) -> None:
+        # A plugin may give one compression as a string, several as a list, and a number as an id.
+        summaries = (self.summaries,) if isinstance(self.summaries, str) else tuple(self.summaries)
+        object.__setattr__(self, "summaries", summaries)
+        object.__setattr__(self, "id", str(self.id))
+        object.__setattr__(self, "place", self.place or f'The row "{self.id}"')
 
 
 def read_rows(

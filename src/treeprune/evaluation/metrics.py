@@ -1,5 +1,6 @@
 """The metrics: each a mean over sentences, in percent, on tokens with punctuation."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
+from treeprune.errors import InputError
 from treeprune.keys import arguments
 from treeprune.registry import METRICS, register
 
@@ -99,7 +101,12 @@ STANDARD_METRICS = (*_ALWAYS, "t")
 def sentence_metrics(pair: Comparison, more: MetricFunctions | None = None) -> dict[str, float]:
     """Score one sentence by our metrics and `more`. One that returns None is left out."""
     scores = ((name, metric(pair)) for name, metric in {**_ALWAYS, **(more or {})}.items())
-    return {name: float(score) for name, score in scores if score is not None}
+    measured = {name: float(score) for name, score in scores if score is not None}
+    for name in [name for name in more or () if not math.isfinite(measured.get(name, 0))]:
+        raise InputError(
+            f'The metric {name} is {measured[name]} for "{" ".join(pair.source)[:60]}".'
+        )
+    return measured
 
 
 def trade_off(accuracy: float, compression_rate: float) -> float:
@@ -116,6 +123,9 @@ def corpus_metrics(
     """Average the metrics that every sentence has, and add t."""
     rows = [sentence_metrics(pair, more) for pair in pairs]
     shared = [name for name in rows[0] if all(name in row for row in rows)]
+    for name in [name for name in more or () if name not in shared]:
+        if any(name in row for row in rows):
+            raise InputError(f"The metric {name} returns None for some sentences. Score them all.")
     means = {name: fmean(row[name] for row in rows) for name in shared}
     return means | {"t": trade_off(means["accuracy"], means["compression_rate"])}
 

@@ -24,6 +24,11 @@ def pack_weights(tensors: Mapping[str, Tensor], notes: dict[str, str] | None = N
     return save(plain, notes | {_CHECKSUM: _checksum(plain, notes)})
 
 
+def in_float32(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """A stored network is in float32, whatever precision it was trained in."""
+    return {name: t.float() if t.is_floating_point() else t for name, t in tensors.items()}
+
+
 def read_weights(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
     """Return a file's tensors and the notes that were packed with them."""
     try:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import torch
 from torch import Tensor, nn
 
+from treeprune.models.neural.vocabulary import Embedding
 from treeprune.trees.tree import Tree
 
 THRESHOLD = 0.5
@@ -44,12 +45,18 @@ class Scorer(nn.Module):
 
     kind: ClassVar[str]
     """The registered kind that saves and loads it."""
+    tests_on_gpu: ClassVar[bool] = False
+    """Whether a GPU is worth it for testing. A CPU gives the same figures everywhere."""
     reads_rate = False
     """Whether a hint's rate changes the scores."""
 
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def embedding(self) -> Embedding | None:
+        """Return the model's word vectors, if it has any of its own."""
+        return None
 
     def batch(self, trees: Sequence[Tree], hints: Sequence[Hint] | None = None) -> Any:
         raise NotImplementedError

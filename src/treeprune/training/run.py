@@ -34,10 +34,15 @@ class PlannedRun:
         return self.fitter.folder
 
 
-def plan_run(settings: Settings) -> PlannedRun:
-    """Plan a compressor's run. Raise for any mistake that shows without reading its data."""
+def plan_run(settings: Settings, *, title: str | None = None, gpu_slot: int = 0) -> PlannedRun:
+    """Plan a compressor's run. Raise for any mistake that shows without reading its data.
+
+    `title` names it in dashboards. Jobs side by side each have their own `gpu_slot`.
+    """
     config, trainer, corpus = settings.model_dump(), settings.trainer, dict(settings.corpus)
-    fitter = _fitter(settings, settings.folder, settings.group_name, config)
+    group = settings.group_name
+    names = group, title or settings.label or group
+    fitter = _fitter(settings, settings.folder, names, config, gpu_slot=gpu_slot)
     if trainer.cuda_graphs and (fitter.hardware.world_size() > 1 or trainer.gradient_clip_val):
         raise InputError("trainer.cuda_graphs=true needs one device, and no clipping.")
     data = TreeDataModule(
@@ -86,7 +91,9 @@ def plan_own_section(family: str, config: Mapping[str, Any]) -> PlannedRun:
         trainer = settings.trainer.model_copy(update={"devices": 1, "num_nodes": 1})
         settings = settings.model_copy(update={"trainer": trainer})
     stored = {key: config[key]} | settings.model_dump(exclude={"trainer": {"max_epochs"}})
-    fitter = _fitter(settings, Path(stored["output_dir"]), family, stored, leave_out="max_epochs")
+    fitter = _fitter(
+        settings, Path(stored["output_dir"]), (family, family), stored, leave_out="max_epochs"
+    )
     return _checked(PlannedRun(stored, FAMILIES[family](config[key], fitter), fitter))
 
 
@@ -110,13 +117,19 @@ def train_run(run: PlannedRun) -> None:
 
 
 def _fitter(
-    settings: RunSettings, folder: Path, group: str, config: Mapping[str, Any], leave_out: str = ""
+    settings: RunSettings,
+    folder: Path,
+    names: tuple[str, str],
+    config: Mapping[str, Any],
+    *,
+    leave_out: str = "",
+    gpu_slot: int = 0,
 ) -> Fitter:
     trainer = settings.trainer
     return Fitter(
         folder,
-        Hardware(trainer.accelerator, trainer.devices, trainer.num_nodes),
-        targets.logger_choice(settings.logger, folder, group, config),
+        Hardware(trainer.accelerator, trainer.devices, trainer.num_nodes, gpu_slot),
+        targets.logger_choice(settings.logger, folder, *names, config),
         targets.trainer_arguments(trainer, leave_out=leave_out),
         targets.callbacks(settings.callbacks),
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from treeprune.errors import InputError
 from treeprune.files.records import read_json
-from treeprune.files.weights import pack_weights, read_weights
+from treeprune.files.weights import in_float32, pack_weights, read_weights
 from treeprune.files.writing import write_bytes, write_json
 from treeprune.models.neural.network import Architecture, Network
 from treeprune.models.neural.vocabulary import Embedding, Vocabulary
@@ -22,7 +22,7 @@ class NetworkKind(Kind[Network]):
         weights = model.state_dict()
         if model.stack_size > 1:
             weights |= {name: p[position : position + 1] for name, p in model.named_parameters()}
-        write_bytes(folder / WEIGHTS, pack_weights(weights))
+        write_bytes(folder / WEIGHTS, pack_weights(in_float32(weights)))
         write_json(folder / "vocabulary.json", asdict(model.vocabulary))
         return describe_architecture(model.architecture)
 

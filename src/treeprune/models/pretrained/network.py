@@ -73,6 +73,7 @@ class PretrainedNetwork(Scorer):
     """A hint adds a vector to every subword's embedding: the rate's, or else the annotator's."""
 
     kind = "pretrained"
+    tests_on_gpu = True
 
     def __init__(self, design: Design, seed: int = 0) -> None:
         super().__init__()

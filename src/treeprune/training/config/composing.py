@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
@@ -40,10 +40,10 @@ _MEANT = {
 }
 
 
-def resolved(config: DictConfig) -> dict[str, Any]:
+def resolved(config: DictConfig, *, allow_missing: bool = False) -> dict[str, Any]:
     keys = [str(key) for key in config if key != "hydra"]
     plain = OmegaConf.to_container(
-        OmegaConf.masked_copy(config, keys), resolve=True, throw_on_missing=True
+        OmegaConf.masked_copy(config, keys), resolve=True, throw_on_missing=not allow_missing
     )
     return cast(dict[str, Any], plain)
 
@@ -96,10 +96,11 @@ class Composer:
         with self.explaining():
             return to_settings(self.compose(overrides))
 
-    def expand(self, overrides: Sequence[str]) -> list[list[str]]:
+    def expand(
+        self, overrides: Sequence[str], declared: Mapping[str, Any] | None = None
+    ) -> list[list[str]]:
         """List the overrides of each job of a grid, with those that an experiment declares."""
-        declared = self.compose(overrides, RunMode.MULTIRUN).hydra.sweeper.get("params") or {}
-        grid = parse_overrides([*(f"{k}={v}" for k, v in declared.items()), *overrides])
+        grid = parse_overrides([*(f"{k}={v}" for k, v in (declared or {}).items()), *overrides])
         with self.explaining():
             for override in grid:
                 override.config_loader = self.hydra.config_loader

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from treeprune.corpora.mixing import named_source
+from treeprune.corpora.resplitting import check_fold
 from treeprune.corpora.sources import Custom
 from treeprune.errors import InputError, unknown_name
 from treeprune.files.locations import fingerprint
@@ -122,6 +123,27 @@ class Settings(RunSettings):
         return f"{self.group_name}-seed{self.seed}{last}"
 
 
+class CorpusSettings(Section):
+    """An evaluation has these."""
+
+    corpus: Keys
+    annotator: Count
+    parser: str
+    folds: int | None
+    fold: int
+    metrics: dict[str, Keys]
+    label: str | None
+    output_dir: str | None
+    device: str
+
+
+def parse_corpus_settings(config: Mapping[str, Any]) -> CorpusSettings:
+    own = _with_absolute_paths(config) | {"device": config["trainer"]["accelerator"]}
+    settings = parse_section(CorpusSettings, {key: own[key] for key in CorpusSettings.model_fields})
+    check_fold(settings.folds, settings.fold)
+    return settings
+
+
 def own_section(config: Mapping[str, Any]) -> str | None:
     """Return the family that the config gives a section FAMILY_training, as a parser has."""
     return next((family for family in FAMILIES if f"{family}_training" in config), None)
@@ -167,10 +189,9 @@ def _with_absolute_paths(config: Mapping[str, Any]) -> Keys:
         config["output_dir"] = _absolute(config["output_dir"])
     for group in ("corpus", "embedding", "model", "head"):
         if isinstance(keys := config.get(group), dict):
-            paths = [key for key in keys if key.endswith("path") and keys[key] is not None]
-            # A plugin's key such as max_path may hold a number.
-            paths = [key for key in paths if key == "path" or isinstance(keys[key], str)]
-            config[group] = keys | {key: _absolute(keys[key]) for key in paths}
+            config[group] = _with_own_paths_absolute(keys)
+    if isinstance(metrics := config.get("metrics"), dict):
+        config["metrics"] = {name: _with_own_paths_absolute(own) for name, own in metrics.items()}
     if config.get("start_from") not in (None, "parser", "packaged"):
         config["start_from"] = _absolute(config["start_from"])
     if isinstance(names := config.get("also_train_on"), str | list):
@@ -182,6 +203,15 @@ def _with_absolute_paths(config: Mapping[str, Any]) -> Keys:
     if config.get("label") is not None:
         config["label"] = str(config["label"])
     return config
+
+
+def _with_own_paths_absolute(keys: Any) -> Any:
+    if not isinstance(keys, dict):
+        return keys
+    paths = [key for key in keys if key.endswith("path") and keys[key] is not None]
+    # A plugin's key such as max_path may hold a number.
+    paths = [key for key in paths if key == "path" or isinstance(keys[key], str)]
+    return keys | {key: _absolute(keys[key]) for key in paths}
 
 
 def _corpus_or_path(name: str) -> str:

@@ -33,8 +33,10 @@ class WandbKeys(Section):
 def trainer_arguments(settings: TrainerSettings, *, leave_out: str = "") -> Callable[[], Any]:
     """Return what makes the arguments for Lightning, other than those that choose the devices."""
     given = settings.model_dump(exclude={*_NOT_LIGHTNINGS, leave_out})
-    # Null is the default of these two, and a value of its own for some others.
-    unset = [key for key in ("gradient_clip_val", "precision") if given.get(key) is None]
+    # Null is the default of these, and a value of its own for some others.
+    unset = [
+        key for key in ("gradient_clip_val", "precision", "deterministic") if given.get(key) is None
+    ]
     given = {key: value for key, value in given.items() if key not in unset}
     for key in given.keys() & {"logger", "callbacks"}:
         raise InputError(f"Choose the {key} with the group {key}=…, not with trainer.{key}.")
@@ -47,12 +49,14 @@ def trainer_arguments(settings: TrainerSettings, *, leave_out: str = "") -> Call
 
 
 def callbacks(entries: Mapping[str, Any]) -> Callable[[], list[Callback]]:
+    if TARGET in entries:
+        return partial(_make_all, [_maker(entries, "callbacks", Callback)])
     makers = [_maker(own, f"callbacks.{name}", Callback) for name, own in entries.items() if own]
     return partial(_make_all, makers)
 
 
 def logger_choice(
-    section: Mapping[str, Any], folder: Path, group: str, config: Mapping[str, Any]
+    section: Mapping[str, Any], folder: Path, group: str, title: str, config: Mapping[str, Any]
 ) -> LoggerChoice:
     """Read the `logger` section, into which Hydra has merged the files of the chosen loggers.
 
@@ -71,7 +75,9 @@ def logger_choice(
         raise unknown_name("logger", own_name, _OUR_LOGGERS)
     for key in [key for key, value in keys.items() if not isinstance(value, Mapping)]:
         raise unknown_name("key", f"logger.{key}", [f"logger.{k}" for k in WandbKeys.model_fields])
-    place = WandbGroup(folder, group, config, **dict(parse_section(WandbKeys, wandb, "logger")))
+    place = WandbGroup(
+        folder, group, title, config, **dict(parse_section(WandbKeys, wandb, "logger"))
+    )
     return LoggerChoice(
         folder,
         csv="csv" in ours,

@@ -66,7 +66,10 @@ class CompressorFamily(Family):
 
     def checksums(self) -> dict[str, Callable[[], str]]:
         """Identify each input beside the corpus, under its config key if it has one."""
-        return path_checksums("model", self.task.model)
+        checksums = path_checksums("model", self.task.model)
+        for name, keys in self.task.metrics.items():
+            checksums |= path_checksums(f"metrics.{name}", Choice(name, dict(keys)))
+        return checksums
 
     def word_vectors(self) -> Embedding | None:
         return None

@@ -3,15 +3,16 @@
 import json
 import logging
 import math
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
-from pytorch_lightning import Trainer
+from pytorch_lightning import Callback, Trainer
 from torch import Tensor
 
-from treeprune.errors import InputError
-from treeprune.evaluation.metrics import selection_key
+from treeprune.errors import InputError, unknown_name
+from treeprune.evaluation.metrics import STANDARD_METRICS, selection_key
 from treeprune.evaluation.predictions import predict_examples
 from treeprune.evaluation.thresholds import log_odds, tuned_threshold
 from treeprune.models.neural.vocabulary import Embedding
@@ -23,6 +24,7 @@ from treeprune.training.lightning.best import BestPerSeed
 from treeprune.training.lightning.builder import Builder
 from treeprune.training.lightning.checkpoint import Resumable
 from treeprune.training.lightning.curves import Curve
+from treeprune.training.lightning.diagnostics import Diagnostics
 from treeprune.training.lightning.fitting import Fitter
 from treeprune.training.lightning.loggers import HistoryRecorder, log_results
 from treeprune.training.lightning.module import CompressionModule
@@ -33,13 +35,13 @@ log = logging.getLogger(__name__)
 
 class NeuralFamily(CompressorFamily):
     builder: ClassVar[type[Builder[Any]]]
-    tests_on_gpu: ClassVar[bool] = False
 
     def __init__(self, task: Task, fitter: Fitter) -> None:
         super().__init__(task, fitter)
         module = self.module(task.seeds[:1])
         module.check_optimizer()
         self._builder, self._can_stack = module.builder, module.can_stack()
+        _check_monitors(fitter.callbacks(), ["loss", *STANDARD_METRICS, *task.metrics])
         task.data.serve(module.data_needs())
         if task.target_rate is not None and not HEADS[self._builder.head.name].has_threshold:
             raise InputError("target_rate needs head=binary, since only that has a threshold.")
@@ -81,7 +83,7 @@ class NeuralFamily(CompressorFamily):
                 self.task.data,
                 resumable=Resumable(path, partial(_restore_version_1, module, best)),
                 loggers=loggers,
-                callbacks=[best, recorder],
+                callbacks=[best, recorder, *[Diagnostics(module.seeds)] * bool(loggers)],
                 shown="validation/t",
             )
             if not trainer.is_global_zero:
@@ -97,7 +99,7 @@ class NeuralFamily(CompressorFamily):
         folder, tester = seed_folder(self.folder, curve.seed) / "model", self.tester()
         corpus, threshold = tester.corpus, None
         module.save(folder, seed=curve.seed)
-        on_gpu = self.tests_on_gpu and self.fitter.hardware.uses_gpu()
+        on_gpu = module.network.tests_on_gpu and self.fitter.hardware.uses_gpu()
         network = load_model(folder).for_inference("cuda" if on_gpu else "cpu")
         if (target := self.task.target_rate) is not None:
             scores = [own.probabilities for own in predict_examples(network, corpus.validation)]
@@ -121,6 +123,16 @@ class NeuralFamily(CompressorFamily):
         epoch = math.ceil(curve.epochs[curve.best]) if is_validated else trainer.current_epoch
         begun = SeedResult(curve.seed, epoch, validation, {}, curve.history(), [], threshold)
         return tester.test(network, begun)
+
+
+def _check_monitors(callbacks: Sequence[Callback], metrics: Sequence[str]) -> None:
+    """Refuse to watch a metric that nothing logs. A callback of the user's own may log any."""
+    if all(type(own).__module__.startswith("pytorch_lightning.") for own in callbacks):
+        logged = [f"validation/{name}" for name in metrics]
+        for monitor in filter(None, (getattr(own, "monitor", None) for own in callbacks)):
+            name = re.sub(r"^seed_\d+/", "", monitor)
+            if name not in logged and not name.startswith(("train/", "lr-", "step", "epoch")):
+                raise unknown_name("monitor", monitor, ["train/loss", *logged])
 
 
 def _restore_version_1(

@@ -34,6 +34,7 @@ from treeprune.text.tokens import plain_forms
 from treeprune.training.families.family import Family
 from treeprune.training.lightning.batches import InOrder
 from treeprune.training.lightning.checkpoint import Resumable
+from treeprune.training.lightning.diagnostics import Diagnostics
 from treeprune.training.lightning.fitting import Fitter
 from treeprune.training.lightning.loggers import HistoryRecorder
 from treeprune.training.lightning.schedules import rate_factor
@@ -90,7 +91,10 @@ class ParserFamily(Family):
                 None,
                 resumable=Resumable(self._checkpoint, partial(_restore_version_1, module)),
                 loggers=loggers,
-                callbacks=[HistoryRecorder(lambda: {keys.seed: module.history})],
+                callbacks=[
+                    Diagnostics([keys.seed]),
+                    HistoryRecorder(lambda: {keys.seed: module.history}),
+                ],
                 shown="validation/bracket_f1",
                 max_epochs=keys.epochs,
                 gradient_clip_val=1.0,

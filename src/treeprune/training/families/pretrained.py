@@ -127,13 +127,23 @@ class PretrainedBuilder(Builder["PretrainedNetwork"]):
         return self._tunable(network, start, seeds[0])
 
     def describe(self, network: "PretrainedNetwork") -> dict[str, Any]:
-        return asdict(network.design) | {"untouched": sorted(network.untouched)}
+        return asdict(network.design) | {
+            "untouched": sorted(network.untouched),
+            "encoder": self.keys.encoder,
+        }
 
     def rebuild(self, description: dict[str, Any], seeds: Sequence[int]) -> "PretrainedNetwork":
         from treeprune.models.pretrained.network import PretrainedNetwork
         from treeprune.models.pretrained.storage import read_design
 
-        network = self._tunable(PretrainedNetwork(read_design(description)), {}, seeds[0])
+        design, keys = read_design(description), self.keys
+        stored = design.window, design.tree_size, design.reads_rate, description["encoder"]
+        size = self.memory_size if keys.tree_pass else None
+        if stored != (keys.window, size, keys.rate_share > 0, keys.encoder):
+            raise InputError(
+                "This checkpoint has another encoder, window, tree pass or rate_share. Use its own."
+            )
+        network = self._tunable(PretrainedNetwork(design), {}, seeds[0])
         network.untouched = set(description["untouched"])
         for name, parameter in network.named_parameters():
             parameter.requires_grad_(name not in network.untouched)
@@ -198,4 +208,3 @@ def _as_the_parser_tuned(weights: dict[str, Tensor]) -> dict[str, Tensor]:
 class PretrainedFamily(NeuralFamily):
     builder = PretrainedBuilder
     defaults = PretrainedBuilder.defaults
-    tests_on_gpu = True

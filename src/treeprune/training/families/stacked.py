@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache
 from typing import Any
 
@@ -73,6 +73,8 @@ class StackedBuilder(Builder[Network]):
         if self.start_from:
             earlier = dict(self._earlier().named_parameters())
             for name, parameter in network.named_parameters():
+                if name in earlier and earlier[name].shape[1:] != parameter.shape[1:]:
+                    raise self.cannot_start(f"has another shape of {name}. Choose the same keys")
                 if name in earlier:
                     parameter.data.copy_(earlier[name].detach())
         return network
@@ -90,7 +92,9 @@ class StackedBuilder(Builder[Network]):
         vocabulary = Vocabulary(tuple(names["tags"]), tuple(names["words"]))
         ngrams = torch.zeros(buckets, width) if buckets else None
         embedding = Embedding(vocabulary, torch.zeros(1 + len(vocabulary.words), width), ngrams)
-        return Network(read_architecture(description, "This checkpoint"), embedding, seeds)
+        if fault := self._difference(read_architecture(description, "This checkpoint")):
+            raise InputError(f"This checkpoint {fault}.")
+        return Network(self._architecture(), embedding, seeds)
 
     def choose_path(self, network: Network, *, compiled: bool, precision: str) -> None:
         obstacles = {
@@ -145,17 +149,28 @@ class StackedBuilder(Builder[Network]):
         )
 
     def _earlier(self) -> Network:
-        earlier, wanted = load_model(locate_model(str(self.start_from))), self._architecture()
+        earlier = load_model(locate_model(str(self.start_from)))
         if not isinstance(earlier, Network):
             advice = "is a pretrained encoder. Add model=pretrained"
             raise self.cannot_start(
                 advice if earlier.kind == "pretrained" else "is no network. Omit it"
             )
-        for key, found in vars(earlier.architecture).items():
-            # Vectors that were frozen may begin to learn.
-            if found != getattr(wanted, key) and found is not False:
-                raise self.cannot_start(f"has the {key} {found}. Choose the same")
+        # Vectors that were frozen may begin to learn.
+        wanted, found = self._architecture(), earlier.architecture
+        thawed = {
+            key: getattr(found, key) or getattr(wanted, key) for key in ("tune_words", "learn_tags")
+        }
+        if fault := self._difference(replace(found, **thawed)):
+            raise self.cannot_start(fault)
         return earlier
+
+    def _difference(self, stored: Architecture) -> str | None:
+        """Say why stored weights don't fit. A head's keys may change, as those of a loss do."""
+        wanted = self._architecture()
+        for key, found in vars(stored).items():
+            if key != "head_options" and found != getattr(wanted, key):
+                return f"has the {key} {found}. Choose the same"
+        return None
 
 
 @lru_cache(64)

@@ -64,6 +64,10 @@ def checked_arguments(
             "Make a module for each seed."
         )
     defaults = builder.defaults
+    # The config's section for the optimiser holds these two as well.
+    optimizer = as_section("optimizer", optimizer, defaults.optimizer)
+    learning_rate = optimizer.pop("learning_rate", learning_rate)
+    weight_decay = optimizer.pop("weight_decay", weight_decay)
     rate = defaults.learning_rate if learning_rate is None else learning_rate
     decay = defaults.weight_decay if weight_decay is None else weight_decay
     check_values(Positive, learning_rate=rate)
@@ -85,7 +89,7 @@ def checked_arguments(
         "seeds": numbers,
         "learning_rate": rate,
         "weight_decay": decay,
-        "optimizer": as_section("optimizer", optimizer, defaults.optimizer),
+        "optimizer": optimizer,
         "scheduler": schedule,
         "metrics": checked_metrics(metrics),
         "start_from": start,

@@ -11,6 +11,7 @@ from pytorch_lightning import LightningDataModule
 from treeprune.corpora.corpus import Corpus
 from treeprune.corpora.document_sources import Documents
 from treeprune.corpora.mixing import is_path
+from treeprune.corpora.resplitting import check_fold
 from treeprune.corpora.sources import Source
 from treeprune.errors import InputError
 from treeprune.keys import Count, check_values, choose, make
@@ -74,11 +75,8 @@ class TreeDataModule(LightningDataModule):
         super().__init__()
         check_values(Count, annotator=annotator, batch_size=batch_size)
         check_values(Count | None, epoch_size=epoch_size)
-        check_values(Annotated[int, Field(ge=2)] | None, folds=folds)
         check_values(Annotated[float, Field(gt=0, le=1)], train_share=train_share)
-        if fold not in range(folds or 1):
-            choices = f"0 to {folds - 1}" if folds else "folds=N too"
-            raise InputError(f"fold={fold} is impossible: give {choices}.")
+        check_fold(folds, fold)
         self.folds, self.fold, self.train_share = folds, fold, train_share
         name = os.fspath(corpus)
         if not isinstance(corpus, str) or (name not in CORPORA and is_path(name)):

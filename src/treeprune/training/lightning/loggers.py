@@ -19,17 +19,10 @@ from treeprune.runs.folder import (
     HELD_OUT_SPLITS,
     Metrics,
     SeedResult,
-    read_run,
     seed_folder,
     spread,
 )
-from treeprune.runs.groups import pool
-from treeprune.training.lightning.wandb_runs import (
-    WandbGroup,
-    explain_sync,
-    log_summary,
-    opened_run,
-)
+from treeprune.training.lightning.wandb_runs import WandbGroup, opened_run
 
 Histories = Mapping[int, Sequence[Metrics]]
 """Each seed's rows of metrics so far, with one row a validation."""
@@ -140,7 +133,7 @@ class LoggerChoice:
             if place_in_wandb := self.wandb:
                 runs = {
                     seed: stack.enter_context(
-                        opened_run(place_in_wandb, name=f"seed{seed}", job_type="train", seed=seed)
+                        opened_run(place_in_wandb, f"seed{seed}", job_type="train", seed=seed)
                     )
                     for seed in seeds
                 }
@@ -159,11 +152,3 @@ def log_results(loggers: Sequence[Logger], results: Sequence[SeedResult], step: 
         if isinstance(logger, SeedLogger):
             for result in results:
                 logger.record_result(result)
-
-
-def log_summaries(finished: Sequence[LoggerChoice]) -> None:
-    """Give each configuration among a command's finished runs one summary in W&B."""
-    places = {choice.folder: choice.wandb for choice in finished if choice.wandb}
-    for group in pool(map(read_run, places)):
-        log_summary(places[group.runs[0].path], group)
-    explain_sync(list(places))

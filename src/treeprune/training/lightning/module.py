@@ -119,7 +119,12 @@ class CompressionModule(LightningModule):
     def get_extra_state(self) -> Tensor:
         """Describe the network, so that a state dict can be loaded without the corpus."""
         described = self.builder.describe(self.network) if self._network_id else None
-        state = {"format_version": FORMAT_VERSION, "network": described, "opening": self._opening}
+        state = {
+            "format_version": FORMAT_VERSION,
+            "network": described,
+            "opening": self._opening,
+            "seeds": self.seeds,
+        }
         return torch.frombuffer(bytearray(json.dumps(state).encode()), dtype=torch.uint8)
 
     def set_extra_state(self, state: Tensor) -> None:
@@ -128,6 +133,11 @@ class CompressionModule(LightningModule):
         stored = json.loads(state.cpu().numpy().tobytes())
         if stored["format_version"] > FORMAT_VERSION:
             raise InputError("This checkpoint is from a newer treeprune. Upgrade treeprune.")
+        if stored["seeds"] != self.seeds:
+            raise InputError(
+                f"This checkpoint has the seeds {stored['seeds']}. Load it with those, and take "
+                "one out with save(folder, seed=N)."
+            )
         if stored["network"]:
             with torch.inference_mode(False):
                 self._adopt(self.builder.rebuild(stored["network"], self.seeds), stored["opening"])
@@ -224,7 +234,7 @@ class CompressionModule(LightningModule):
         if gradient_clip_algorithm == "value":
             torch.nn.utils.clip_grad_value_(self.parameters(), most)
         elif self.builder.stacks():
-            clip_each_seed(self.parameters(), most)
+            clip_each_seed(list(self.parameters()), len(self.seeds), most)
         else:
             torch.nn.utils.clip_grad_norm_(self.parameters(), most, foreach=True)
 
@@ -269,7 +279,7 @@ class CompressionModule(LightningModule):
 
     def train_losses(self) -> dict[int, float]:
         """Return each seed's mean loss so far in this epoch. All processes must call it."""
-        return self._training.mean_losses(self.trainer.world_size)
+        return self._training.means(self.trainer.world_size)
 
     def on_train_epoch_end(self) -> None:
         self._log_seeds("train", {s: {"loss": loss} for s, loss in self.train_losses().items()})

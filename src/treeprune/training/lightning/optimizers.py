@@ -2,7 +2,7 @@
 
 import inspect
 import pkgutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from treeprune.keys import Named
 from treeprune.registry import allow_imports_from
 
 TARGET = "_target_"
+_SUPPLIED = ("params", "lr", "optimizer")
 _NAMED = {"adam": optim.Adam, "adamw": optim.AdamW, "sgd": optim.SGD}
 # These update each number from its own gradients alone, so stacked seeds don't affect one another.
 _ELEMENTWISE = (
@@ -53,7 +54,11 @@ def check_arguments(function: Any, given: Iterable[str], key: str) -> None:
     parameters = inspect.signature(function).parameters
     if not any(own.kind is own.VAR_KEYWORD for own in parameters.values()):
         for name in [name for name in given if name not in parameters]:
-            raise unknown_name("key", f"{key}.{name}", [f"{key}.{own}" for own in parameters])
+            raise unknown_name(
+                "key",
+                f"{key}.{name}",
+                [f"{key}.{own}" for own in parameters if own not in _SUPPLIED],
+            )
 
 
 def keywords(section: Mapping[str, Any]) -> dict[str, Any]:
@@ -100,10 +105,15 @@ def build_optimizer(
     return optimizer
 
 
-def clip_each_seed(parameters: Iterable[Tensor], most: float) -> None:
+def gradient_norms(parameters: Iterable[Tensor], seeds: int) -> Tensor:
+    """Return the norm of each seed's gradient: [seeds]."""
+    gradients = [own.grad.reshape(seeds, -1) for own in parameters if own.grad is not None]
+    norms: Tensor = torch.stack([own.norm(dim=1) for own in gradients]).norm(dim=0)
+    return norms
+
+
+def clip_each_seed(parameters: Sequence[Tensor], seeds: int, most: float) -> None:
     """Do `clip_grad_norm_` for each position of the parameters' leading axis."""
-    gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
-    norms = torch.stack([own.reshape(len(own), -1).norm(dim=1) for own in gradients]).norm(dim=0)
-    factors = (most / (norms + 1e-6)).clamp(max=1)
-    for gradient in gradients:
-        gradient.mul_(factors.view(-1, *[1] * (gradient.ndim - 1)))
+    factors = (most / (gradient_norms(parameters, seeds) + 1e-6)).clamp(max=1)
+    for gradient in (own.grad for own in parameters if own.grad is not None):
+        gradient.view(seeds, -1).mul_(factors[:, None])

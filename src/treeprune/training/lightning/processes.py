@@ -35,6 +35,8 @@ class Hardware:
     devices: int | Sequence[int] | Literal["auto"] = 1
     """How many processes run on each node, or the numbers of their GPUs."""
     num_nodes: int = 1
+    gpu_slot: int = 0
+    """Jobs side by side take the machine's GPUs in the order of their slots."""
 
     def uses_gpu(self) -> bool:
         return self.accelerator != "cpu" and torch.cuda.is_available()
@@ -53,10 +55,10 @@ class Hardware:
         return environment is None or environment.global_rank() == 0
 
     def gpus(self) -> list[int]:
-        """Return the numbers of this run's GPUs: those listed, or else from the current one on."""
+        """Return the numbers of this run's GPUs: those listed, or else those of its slot."""
         if not isinstance(self.devices, int | str):
             return list(self.devices)
-        first, count = torch.cuda.current_device(), torch.cuda.device_count()
+        first, count = self.gpu_slot * self.devices_a_node(), torch.cuda.device_count()
         return [(first + offset) % count for offset in range(self.devices_a_node())]
 
     def check(self) -> None:
@@ -75,6 +77,13 @@ class Hardware:
                 "started. Start one for each device with srun or torchrun."
             )
 
+        nodes = int(os.environ.get("SLURM_STEP_NUM_NODES", self.num_nodes))
+        if wanted > 1 and isinstance(environment, _SlurmStep) and nodes != self.num_nodes:
+            raise InputError(
+                f"trainer.num_nodes is {self.num_nodes}, but srun uses {nodes}. Give srun "
+                f"-N {self.num_nodes} --ntasks-per-node {self.devices_a_node()}."
+            )
+
     def trainer_arguments(self) -> dict[str, Any]:
         arguments: dict[str, Any] = {"accelerator": "cpu", "devices": self.devices_a_node()}
         if self.uses_gpu():
@@ -87,13 +96,21 @@ class Hardware:
         return arguments | {"num_nodes": self.num_nodes, "strategy": strategy, "plugins": plugins}
 
 
+class _SlurmStep(SLURMEnvironment):
+    """Lightning refuses `srun -n`, though `Hardware.check` has seen that the tasks fit."""
+
+    @staticmethod
+    def _validate_srun_variables() -> None:
+        pass
+
+
 def _started_together() -> ClusterEnvironment | None:
     """Return the environment of a process that is one of several."""
     if int(os.environ.get("WORLD_SIZE", 1)) > 1 and "LOCAL_RANK" in os.environ:
         return TorchElasticEnvironment()
     # A batch script has the job's count of tasks too, but only a step has started them.
     if int(os.environ.get("SLURM_STEP_NUM_TASKS", 1)) > 1:
-        return SLURMEnvironment(auto_requeue=False)
+        return _SlurmStep(auto_requeue=False)
     return None
 
 

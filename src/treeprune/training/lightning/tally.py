@@ -11,7 +11,7 @@ from treeprune.evaluation.metrics import Comparison, MetricFunctions, corpus_met
 
 
 class Tally:
-    """It holds each seed's summed loss and its outputs. Seeds may drop out between steps."""
+    """It holds a sum for each seed, such as of its loss, and its outputs. Seeds may drop out."""
 
     def __init__(self) -> None:
         self._losses: dict[tuple[int, ...], Tensor] = {}
@@ -28,7 +28,7 @@ class Tally:
         for seed, comparisons in zip(seeds, outputs, strict=False):
             self._comparisons.setdefault(seed, []).extend(comparisons)
 
-    def mean_losses(self, processes: int) -> dict[int, float]:
+    def means(self, processes: int) -> dict[int, float]:
         """Return each seed's mean over the steps. Every process must call this together."""
         totals = self._totals(processes)
         steps = {s: sum(n for key, n in self._steps.items() if s in key) for s in totals}

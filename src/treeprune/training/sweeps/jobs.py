@@ -1,84 +1,78 @@
-"""Run jobs through Hydra's launchers. One that fails doesn't end the others."""
+"""Plan a sweep's jobs, run them in the order that they need, and sum them up."""
 
-import copy
 import logging
-import os
-import warnings
-from collections.abc import Mapping, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import torch
-from hydra._internal.callbacks import Callbacks
-from hydra.core.hydra_config import HydraConfig
-from hydra.core.plugins import Plugins
-from hydra.types import HydraContext, RunMode
-from joblib import cpu_count
-from omegaconf import DictConfig
-from submitit.core.utils import UncompletedJobError
-
 from treeprune.errors import InputError, TreepruneError
-from treeprune.files.messages import show_messages
-from treeprune.registry import PluginList, adopt_plugins, registered_plugins
-from treeprune.runs.claim import check_inputs, write_config
-from treeprune.runs.folder import CONFIG, FAILURE, is_finished, read_failure, write_failure
-from treeprune.training.config.composing import Composer, quoted, to_settings
+from treeprune.runs.claim import check_inputs
+from treeprune.runs.folder import is_finished
+from treeprune.runs.identity import flattened
+from treeprune.training.config.composing import Composer, quoted
 from treeprune.training.config.settings import Settings
 from treeprune.training.corpora import load_any
-from treeprune.training.lightning.loggers import log_summaries
-from treeprune.training.run import PlannedRun, plan_run, train_run
+from treeprune.training.lightning.wandb_summaries import log_summaries
+from treeprune.training.run import plan_run
+from treeprune.training.sweeps.earlier_runs import missing_runs
+from treeprune.training.sweeps.launching import Job, launch
+from treeprune.training.sweeps.worker import Failure, in_sweep_folder
 
 log = logging.getLogger(__name__)
-# One small model leaves most of a GPU idle, so several configurations share it.
-JOBS_A_GPU = 4
+_NOT_IN_TITLES = ("seed", "seeds", "output_dir", "label", "logger")
 
 
-@dataclass(frozen=True)
-class Job:
-    overrides: list[str]
-    settings: Settings
-    run: PlannedRun
+def plan(
+    composer: Composer,
+    grid: Sequence[Sequence[str]],
+    sweep: Path | None = None,
+    *,
+    varied: Sequence[str] = (),
+) -> list[Job]:
+    """Give each job a folder in the sweep's, and check them all before any starts.
 
-    @property
-    def folder(self) -> Path:
-        return self.run.folder
-
-
-@dataclass(frozen=True)
-class Failure:
-    folder: Path
-    message: str
-
-
-def plan(composer: Composer, grid: Sequence[Sequence[str]], sweep: Path | None = None) -> list[Job]:
-    """Give each job a folder in the sweep's, and check them all before any starts."""
-    jobs: dict[Path, Job] = {}
+    A job's title has the keys in which the jobs differ, and those that are `varied` beyond them.
+    """
+    found: dict[Path, tuple[Sequence[str], Settings]] = {}
     for overrides in grid:
-        settings = composer.settings(overrides)
-        parent = (sweep or Path(settings.output_dir or "runs")).resolve()
-        if (parent / CONFIG).exists():
-            raise InputError(f"{parent} holds a single run. Choose another output_dir for a sweep.")
-        folder = parent / settings.run_name
-        settings = settings.model_copy(update={"output_dir": str(folder)})
-        job = Job([*overrides, f"output_dir={quoted(folder)}"], settings, plan_run(settings))
-        if jobs.setdefault(folder, job).settings != settings:
+        settings = in_sweep_folder(composer.settings(overrides), sweep)
+        if found.setdefault(settings.folder, (overrides, settings))[1] != settings:
             raise InputError(
                 "Two jobs differ only in how they run or log, so they would share a folder. "
                 "Run them as separate commands, each with its own output_dir."
             )
-    return list(jobs.values())
+    titles = _titles([settings.model_dump() for _, settings in found.values()], varied)
+    return [
+        Job(
+            [*own, f"output_dir={quoted(folder)}"], settings, plan_run(settings, title=title), title
+        )
+        for (folder, (own, settings)), title in zip(found.items(), titles, strict=True)
+    ]
 
 
-def launch(composer: Composer, overrides: Sequence[str], jobs: Sequence[Job]) -> list[Failure]:
+def _titles(configs: Sequence[dict[str, Any]], varied: Sequence[str]) -> list[str | None]:
+    """Name each job by its label, and by the keys that differ among the jobs with that label."""
+    rows = [{k.removesuffix(".name"): v for k, v in flattened(own).items()} for own in configs]
+    values: dict[tuple[object, str], set[str]] = {}
+    for row in rows:
+        for key, value in row.items():
+            values.setdefault((row["label"], key), set()).add(repr(value))
+    titles = []
+    for row in rows:
+        keys = [key for key in row if key in varied or len(values[row["label"], key]) > 1]
+        parts = [
+            f"{key}={row[key]:.3g}" if isinstance(row[key], float) else f"{key}={row[key]}"
+            for key in keys
+            if key.partition(".")[0] not in _NOT_IN_TITLES
+        ]
+        titles.append(", ".join(filter(None, [row["label"], *parts])) or None)
+    return titles
+
+
+def run_jobs(composer: Composer, overrides: Sequence[str], jobs: Sequence[Job]) -> list[Failure]:
     """Run the jobs that are not finished, with the launcher that the overrides choose."""
-    scratch = f"hydra.sweep.dir={quoted(jobs[0].folder.parent / '.launcher')}"
-    config = composer.compose([*overrides, scratch], RunMode.MULTIRUN)
-    if not config.hydra.sweeper._target_.endswith("BasicSweeper"):
-        raise InputError("Sweeps are grids: only Hydra's basic sweeper is supported.")
+    run_earlier_jobs(composer, overrides, jobs)
     # Reading each corpus here finds bad data before any job starts, and fills the cache once.
     read = cache(load_any)
     for job in jobs:
@@ -86,60 +80,27 @@ def launch(composer: Composer, overrides: Sequence[str], jobs: Sequence[Job]) ->
     waiting = [job for job in jobs if not is_finished(job.folder)]
     if len(waiting) < len(jobs):
         log.info("%d of %d runs are finished already.", len(jobs) - len(waiting), len(jobs))
-    failures = _launch_until_settled(composer, config, waiting)
-    log_summaries([job.run.fitter.logger_choice for job in jobs if is_finished(job.folder)])
-    return failures
+    return launch(composer, overrides, waiting)
 
 
-def _launch_until_settled(
-    composer: Composer, config: DictConfig, jobs: Sequence[Job]
-) -> list[Failure]:
-    """A job that is killed, say for its memory, takes the launcher down. Go on with the rest."""
-    for job in jobs:
-        (job.folder / FAILURE).unlink(missing_ok=True)
-    failures, rounds = [], [list(jobs)] if jobs else []
-    while rounds:
-        together = rounds.pop(0)
-        try:
-            failures += _launch_once(composer, config, together)
-        except (BrokenExecutor, UncompletedJobError) as error:
-            for job in together:
-                folder = job.folder
-                if message := read_failure(folder):
-                    failures.append(Failure(folder, message))
-                elif not is_finished(folder) and len(together) > 1:
-                    rounds.append([job])
-                elif not is_finished(folder):
-                    cause = str(error).strip().splitlines()[0]
-                    failures.append(
-                        _fail(job.folder, job.run.config, f"Its process ended early. {cause}")
-                    )
-    return failures
+def run_earlier_jobs(composer: Composer, overrides: Sequence[str], jobs: Sequence[Job]) -> None:
+    """Launch the recipes that the jobs start from, each after the one that it starts from."""
+    stages: dict[int, dict[Path, Job]] = {}
+    for job in {
+        job.settings.start_from: job for job in jobs if not is_finished(job.folder)
+    }.values():
+        for depth, (own, settings) in enumerate(
+            missing_runs(composer, job.settings, job.overrides)
+        ):
+            stages.setdefault(depth, {})[settings.folder] = Job(own, settings, plan_run(settings))
+    for stage in stages.values():
+        raise_failures(launch(composer, overrides, list(stage.values())))
 
 
-def _launch_once(composer: Composer, config: DictConfig, jobs: Sequence[Job]) -> list[Failure]:
-    config = copy.deepcopy(config)
-    if config.hydra.launcher.get("n_jobs") == -1:
-        hardware = jobs[0].run.fitter.hardware
-        places = JOBS_A_GPU * torch.cuda.device_count() if hardware.uses_gpu() else cpu_count()
-        # joblib shares the cores out among its workers, so start no more of them than have work.
-        fitting = max(1, min(places, cpu_count()) // hardware.world_size())
-        config.hydra.launcher.n_jobs = min(len(jobs), fitting)
-    context = HydraContext(composer.hydra.config_loader, Callbacks(config))
-    task = partial(_run_job, launched_by=os.getpid(), plugins=registered_plugins())
-    launcher = Plugins.instance().instantiate_launcher(context, task, config)
-    try:
-        with warnings.catch_warnings():
-            # joblib replaces a worker that has grown between two jobs, and nothing is lost.
-            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-            returns = launcher.launch([job.overrides for job in jobs], initial_job_idx=0)
-    except RuntimeError as error:
-        if isinstance(error, BrokenExecutor | UncompletedJobError):
-            raise
-        raise TreepruneError(
-            f"The launcher failed: {' '.join(str(error).split())[:300]}"
-        ) from error
-    return [failure for result in returns if (failure := result.return_value)]
+def summarise(jobs: Sequence[Job]) -> None:
+    places = [job.run.fitter.logger_choice.wandb for job in jobs if is_finished(job.folder)]
+    if chosen := list(filter(None, places)):
+        log_summaries(chosen, sweep=jobs[0].folder.parent)
 
 
 def raise_failures(failures: Sequence[Failure]) -> None:
@@ -148,34 +109,3 @@ def raise_failures(failures: Sequence[Failure]) -> None:
         raise TreepruneError(
             f"{len(failures)} of the jobs failed: {names}. The first said: {failures[0].message}"
         )
-
-
-def _run_job(config: DictConfig, *, launched_by: int, plugins: PluginList) -> Failure | None:
-    if os.getpid() != launched_by:
-        show_messages()
-    adopt_plugins(plugins)
-    settings = to_settings(config)
-    failed = partial(_fail, settings.folder, settings.model_dump())
-    try:
-        run = plan_run(settings)
-        if run.fitter.hardware.uses_gpu():
-            torch.cuda.set_device(HydraConfig.get().job.num % torch.cuda.device_count())
-        train_run(run)
-    except TreepruneError as error:
-        return failed(str(error))
-    except Exception as error:
-        log.exception("An unexpected error:")
-        return failed(f"{type(error).__name__}: {error}")
-    log.info("Finished %s.", settings.folder.name)
-    return None
-
-
-def _fail(folder: Path, config: Mapping[str, Any], message: str) -> Failure:
-    log.warning("%s failed: %s", folder.name, message)
-    # The disk may be what failed; the launcher's caller still hears of it.
-    with suppress(TreepruneError):
-        if not (folder / CONFIG).exists():
-            write_config(folder, config)
-        if not is_finished(folder):
-            write_failure(folder, message)
-    return Failure(folder, message)

@@ -8,7 +8,8 @@ from treeprune.errors import InputError
 from treeprune.runs.folder import read_run
 from treeprune.runs.groups import pool, select
 from treeprune.training.config.composing import Composer, parse_overrides
-from treeprune.training.sweeps.jobs import Job, launch, plan, raise_failures
+from treeprune.training.sweeps.jobs import plan, raise_failures, run_jobs, summarise
+from treeprune.training.sweeps.launching import Job
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ def reproduce(overrides: Sequence[str]) -> Path:
 
     candidates = plan(composer, [[*job, "seeds=1"] for job in grid], folder / "selection")
     log.info("Selecting among %d configurations, with one seed each.", len(candidates))
-    raise_failures(launch(composer, overrides, candidates))
+    _run_stage(composer, overrides, candidates)
 
     seeds = [override for override in overrides if override.startswith("seeds=")][-1]
     winners = _best_binary(candidates)
@@ -42,8 +43,14 @@ def reproduce(overrides: Sequence[str]) -> Path:
     grid = [[*job.overrides, *variant, seeds] for variant in variants for job in winners]
     if grid:
         log.info("Training the selected models and the sequence baselines.")
-        raise_failures(launch(composer, overrides, plan(composer, grid, folder / "final")))
+        _run_stage(composer, overrides, plan(composer, grid, folder / "final"))
     return folder
+
+
+def _run_stage(composer: Composer, overrides: Sequence[str], jobs: Sequence[Job]) -> None:
+    failures = run_jobs(composer, overrides, jobs)
+    summarise(jobs)
+    raise_failures(failures)
 
 
 def _best_binary(candidates: Sequence[Job]) -> list[Job]:

@@ -49,6 +49,9 @@ scheduler:
   name: none
 metrics: {}
 also_train_on: []
+folds: null
+fold: 0
+train_share: 1.0
 start_from: null
 epoch_size: null
 select_by: t
