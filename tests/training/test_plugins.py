@@ -18,10 +18,13 @@ from torch.testing import assert_close
 
 from treeprune import BinaryHead, CompressionModule, Compressor, InputError, register
 from treeprune.files.locations import packaged
-from treeprune.models.storage import load_model
+from treeprune.models.scorer import Scorer, at_threshold
+from treeprune.models.storage import Kind, load_model, save_model
 from treeprune.registry import REGISTRIES, _plugin_modules
-from treeprune.runs.folder import read_run
+from treeprune.reports.report import write_report
+from treeprune.runs.folder import SeedResult, read_run
 from treeprune.training.config.composing import Composer
+from treeprune.training.families.compressors import CompressorFamily
 
 
 def write_pairs(path):
@@ -124,6 +127,43 @@ def test_a_metrics_file_is_an_input_and_its_scores_must_be_numbers(plugins, trai
         train("metrics=from_file")
     with pytest.raises(InputError, match="another meaning"):
         register("metric", "loss")
+
+
+def test_a_new_family_and_kind_need_only_their_names(plugins, train):
+    @register("model", "first_half")
+    class FirstHalf(Scorer):
+        family = kind = "first_half"
+
+        def __init__(self):
+            super().__init__()
+
+        def predict(self, trees, hints=None):
+            sources = [tree.words() for tree in trees]
+            return [at_threshold(s, [1 - n / len(s) for n in range(len(s))]) for s in sources]
+
+    @register("kind", "first_half")
+    class Stored(Kind):
+        version = 1
+
+        def save(self, folder, model, position):
+            return {}
+
+        def load(self, folder, config):
+            return FirstHalf()
+
+    @register("family", "first_half")
+    class Fitted(CompressorFamily):
+        def unused_keys(self):
+            return ["memory_size"]
+
+        def fit_seeds(self, seeds):
+            model, tester = FirstHalf(), self.tester()
+            save_model(self.folder / f"seed_{seeds[0]}" / "model", model)
+            tester.test(model, SeedResult(seeds[0], 0, tester.validate(model), {}, []))
+
+    (folder,) = train("-m", "model=first_half").folders
+    assert "first_half" in write_report(folder)
+    assert Compressor.load(folder).compress("a b c d e", constraints=False).text == "a b c"
 
 
 def test_a_plugins_own_yaml_goes_before_its_defaults(plugins, tmp_path):

@@ -17,6 +17,18 @@ def load_any(source: Source, *, annotator: int, parser: str) -> Corpus:
     return load_corpus(source, annotator=annotator, parser=parser)
 
 
+def sharing_loader() -> Callable[..., Corpus]:
+    """Return a `load_any` that reads each corpus once. A plugin's source need not be hashable."""
+    loaded: dict[str, Corpus] = {}
+
+    def load(source: Source, *, annotator: int, parser: str) -> Corpus:
+        if (key := repr((type(source), vars(source), annotator, parser))) not in loaded:
+            loaded[key] = load_any(source, annotator=annotator, parser=parser)
+        return loaded[key]
+
+    return load
+
+
 def read_corpus(
     source: Source,
     *,

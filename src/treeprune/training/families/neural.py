@@ -29,6 +29,7 @@ from treeprune.training.lightning.fitting import Fitter
 from treeprune.training.lightning.loggers import HistoryRecorder, log_results
 from treeprune.training.lightning.module import CompressionModule
 from treeprune.training.lightning.processes import Hardware
+from treeprune.training.lightning.schedules import check_optimizer_and_schedule
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ class NeuralFamily(CompressorFamily):
     def __init__(self, task: Task, fitter: Fitter) -> None:
         super().__init__(task, fitter)
         module = self.module(task.seeds[:1])
-        module.check_optimizer()
+        check_optimizer_and_schedule(module.hparams)
         self._builder, self._can_stack = module.builder, module.can_stack()
         _check_monitors(fitter.callbacks(), ["loss", *STANDARD_METRICS, *task.metrics])
         task.data.serve(module.data_needs())

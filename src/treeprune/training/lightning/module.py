@@ -3,9 +3,8 @@
 import json
 import os
 import uuid
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import torch
@@ -14,7 +13,7 @@ from torch import Tensor
 from torch.optim import Optimizer
 
 from treeprune.errors import InputError, unknown_name
-from treeprune.evaluation.metrics import STANDARD_METRICS, find_metrics, selection_key
+from treeprune.evaluation.metrics import find_metrics, selection_key
 from treeprune.evaluation.predictions import compare_all
 from treeprune.keys import Named
 from treeprune.models.scorer import Scorer
@@ -25,12 +24,11 @@ from treeprune.training.lightning.builder import Step
 from treeprune.training.lightning.data import TreeDataModule
 from treeprune.training.lightning.graphs import StepGraphs, check_graphs
 from treeprune.training.lightning.optimizers import (
-    build_optimizer,
     clip_each_seed,
     keeps_seeds_apart,
 )
-from treeprune.training.lightning.schedules import Plateaus, build_schedule
-from treeprune.training.lightning.tally import Tally
+from treeprune.training.lightning.schedules import Plateaus, optimizer_and_schedule
+from treeprune.training.lightning.tally import Tally, logged_values
 
 FORMAT_VERSION = 1
 """The version of what a state dict holds beside the weights."""
@@ -55,6 +53,8 @@ class CompressionModule(LightningModule):
         compiled: False takes the plain PyTorch path on a CPU.
         cuda_graphs: replay whole steps from CUDA graphs.
     """
+
+    network: Scorer
 
     def __init__(
         self,
@@ -91,14 +91,11 @@ class CompressionModule(LightningModule):
         """The validation metric by which `save` chooses a seed."""
         self.automatic_optimization = not cuda_graphs
         self.plateaus: Plateaus | None = None
+        self._resumed_plateaus: Mapping[int, Any] = {}
         self._opening: int | None = None
         self._network_id: str | None = None
         self._graphs: dict[tuple[int, ...], StepGraphs] = {}
         self._training, self._evaluation = Tally(), Tally()
-
-    # The network
-
-    network: Scorer
 
     def data_needs(self) -> DataNeeds:
         return self.builder.data_needs(self.seeds[0])
@@ -176,39 +173,15 @@ class CompressionModule(LightningModule):
         self.validation_results = dict(checkpoint["validation_results"])
         self._resumed_plateaus = checkpoint["plateaus"]
 
-    # Optimising
-
-    _resumed_plateaus: Mapping[int, Any] = {}
-
     def can_stack(self) -> bool:
         """Say whether several seeds would train in this module as each does alone."""
         return self.builder.stacks() and keeps_seeds_apart(self.hparams["optimizer"])
 
-    def check_optimizer(self) -> None:
-        """Raise for a mistake in the optimiser's or the schedule's keys, with no network."""
-        self._optimizing({1: [torch.zeros(1, 1, requires_grad=True)]}, lambda: 1, fused=False)
-
-    def _optimizing(
-        self, groups: Mapping[float, list[Tensor]], steps: Callable[[], float], *, fused: bool
-    ) -> tuple[Optimizer, dict[str, Any] | Plateaus | None]:
-        optimizer = build_optimizer(
-            self.hparams["optimizer"],
-            groups,
-            learning_rate=self.hparams["learning_rate"],
-            weight_decay=self.hparams["weight_decay"],
-            fused=fused,
-            capturable=self.hparams["cuda_graphs"],
-        )
-        schedule = build_schedule(self.hparams["scheduler"], optimizer, self.seeds, steps)
-        known = ["loss", *STANDARD_METRICS, *self.hparams["metrics"]]
-        if isinstance(schedule, Plateaus) and schedule.monitor not in known:
-            raise unknown_name("scheduler.monitor", schedule.monitor, known)
-        return optimizer, schedule
-
     def configure_optimizers(self) -> Any:
         if len(self.seeds) > 1 and not self.can_stack():
             raise InputError("This optimizer would mix the seeds. Make a module for each seed.")
-        optimizer, schedule = self._optimizing(
+        optimizer, schedule = optimizer_and_schedule(
+            self.hparams,
             self.builder.parameter_groups(self.network),
             lambda: max(1, self.trainer.estimated_stepping_batches),
             # A fused step unscales float16 gradients itself, which is too late for clipping.
@@ -237,8 +210,6 @@ class CompressionModule(LightningModule):
             clip_each_seed(list(self.parameters()), len(self.seeds), most)
         else:
             torch.nn.utils.clip_grad_norm_(self.parameters(), most, foreach=True)
-
-    # Steps
 
     def forward(self, batch: ExampleBatch) -> Tensor:
         """Return the head's outputs for every seed: [seeds, words, output size]."""
@@ -364,10 +335,6 @@ class CompressionModule(LightningModule):
         results: Mapping[int, Mapping[str, float]],
         averaged: Iterable[Mapping[str, float]] = (),
     ) -> None:
-        rows = list(averaged) or list(results.values())
-        names = [name for name in rows[0] if all(name in row for row in rows)] if rows else []
-        values = {f"{split}/{name}": fmean(row[name] for row in rows) for name in names}
-        for seed, metrics in results.items():
-            values |= {f"seed_{seed}/{split}/{name}": value for name, value in metrics.items()}
+        values = logged_values(split, results, list(averaged) or list(results.values()))
         # Every process holds the same values. Their maximum tells Lightning so, and changes none.
         self.log_dict(values, sync_dist=True, reduce_fx="max", batch_size=1)

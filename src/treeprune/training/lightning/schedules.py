@@ -10,8 +10,15 @@ from torch.optim import SGD, Optimizer
 from torch.optim.lr_scheduler import LambdaLR, ReduceLROnPlateau
 
 from treeprune.errors import InputError, unknown_name
+from treeprune.evaluation.metrics import STANDARD_METRICS
 from treeprune.keys import Share, check_values
-from treeprune.training.lightning.optimizers import TARGET, check_arguments, keywords, locate
+from treeprune.training.lightning.optimizers import (
+    TARGET,
+    build_optimizer,
+    check_arguments,
+    keywords,
+    locate,
+)
 
 _DECAYS: dict[str, Callable[[float], float]] = {
     "linear": lambda done: 1 - done,
@@ -26,7 +33,36 @@ def rate_factor(decay: str, done: float, warmup: float) -> float:
     return min(done / warmup, falling) if warmup else falling
 
 
-def build_schedule(
+def optimizer_and_schedule(
+    arguments: Mapping[str, Any],
+    groups: Mapping[float, list[Tensor]],
+    total_steps: Callable[[], float],
+    *,
+    fused: bool,
+) -> tuple[Optimizer, "dict[str, Any] | Plateaus | None"]:
+    """Make both as a module's arguments describe them."""
+    optimizer = build_optimizer(
+        arguments["optimizer"],
+        groups,
+        learning_rate=arguments["learning_rate"],
+        weight_decay=arguments["weight_decay"],
+        fused=fused,
+        capturable=arguments["cuda_graphs"],
+    )
+    schedule = _schedule(arguments["scheduler"], optimizer, arguments["seeds"], total_steps)
+    known = ["loss", *STANDARD_METRICS, *arguments["metrics"]]
+    if isinstance(schedule, Plateaus) and schedule.monitor not in known:
+        raise unknown_name("scheduler.monitor", schedule.monitor, known)
+    return optimizer, schedule
+
+
+def check_optimizer_and_schedule(arguments: Mapping[str, Any]) -> None:
+    """Raise for a mistake in their keys, before there is a network."""
+    parameter = torch.zeros(1, 1, requires_grad=True)
+    optimizer_and_schedule(arguments, {1: [parameter]}, lambda: 1, fused=False)
+
+
+def _schedule(
     section: Mapping[str, Any],
     optimizer: Optimizer,
     seeds: Sequence[int],

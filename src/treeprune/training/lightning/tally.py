@@ -1,7 +1,8 @@
 """Sums over the steps of an epoch or an evaluation, for each seed and across processes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -54,6 +55,17 @@ class Tally:
         for seed, loss in chain.from_iterable(_gathered(own, processes)):
             totals[seed] = totals.get(seed, 0) + loss
         return totals
+
+
+def logged_values(
+    split: str, results: Mapping[int, Mapping[str, float]], averaged: Sequence[Mapping[str, float]]
+) -> dict[str, float]:
+    """Name each seed's results seed_N/SPLIT/METRIC, and the means of `averaged` SPLIT/METRIC."""
+    names = [name for row in averaged[:1] for name in row if all(name in own for own in averaged)]
+    values = {f"{split}/{name}": fmean(row[name] for row in averaged) for name in names}
+    for seed, metrics in results.items():
+        values |= {f"seed_{seed}/{split}/{name}": value for name, value in metrics.items()}
+    return values
 
 
 def _gathered(own: Any, processes: int) -> list[Any]:

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from treeprune.runs.folder import is_finished
 from treeprune.runs.identity import flattened
 from treeprune.training.config.composing import Composer, quoted
 from treeprune.training.config.settings import Settings
-from treeprune.training.corpora import load_any
+from treeprune.training.corpora import sharing_loader
 from treeprune.training.lightning.wandb_summaries import log_summaries
 from treeprune.training.run import plan_run
 from treeprune.training.sweeps.earlier_runs import missing_runs
@@ -74,7 +73,7 @@ def run_jobs(composer: Composer, overrides: Sequence[str], jobs: Sequence[Job]) 
     """Run the jobs that are not finished, with the launcher that the overrides choose."""
     run_earlier_jobs(composer, overrides, jobs)
     # Reading each corpus here finds bad data before any job starts, and fills the cache once.
-    read = cache(load_any)
+    read = sharing_loader()
     for job in jobs:
         check_inputs(job.folder, job.run.config, job.run.family.read(read))
     waiting = [job for job in jobs if not is_finished(job.folder)]
