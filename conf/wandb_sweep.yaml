@@ -1,4 +1,4 @@
-# A sweep for W&B's agents, and no Hydra config. See docs/searches.md.
+# A sweep for W&B's agents, and no Hydra config. See docs/experiments.md.
 #   wandb sweep --project treeprune conf/wandb_sweep.yaml
 #   wandb agent ENTITY/treeprune/SWEEP_ID
 program: treeprune

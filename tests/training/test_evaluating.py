@@ -85,6 +85,16 @@ def test_a_packaged_model_is_tested_on_a_whole_file_that_names_no_splits(treepru
     assert "packaged" in write_report(run.path)
 
 
+def test_the_runs_own_file_keeps_its_split_after_a_move(train, tmp_path):
+    write_rows(tmp_path / "old.jsonl", [{**row, "split": None} for row in DEMO[:30]])
+    (folder,) = train("corpus=custom", "corpus.path=old.jsonl", "trainer.max_epochs=1").folders
+    (tmp_path / "old.jsonl").rename(tmp_path / "new.jsonl")
+    for label in ("first", "second"):
+        again = api.evaluate(folder, "corpus.path=new.jsonl", f"label={label}", "output_dir=again")
+        assert again.config["label"] == label
+    assert read_run(again.folder).corpus.sentences == read_run(folder).corpus.sentences
+
+
 @pytest.mark.parametrize("has_documents", [True, False])
 def test_folds_test_each_sentence_once_and_keep_documents_whole(tmp_path, has_documents):
     def name(n):

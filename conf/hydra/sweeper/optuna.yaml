@@ -1,4 +1,4 @@
-# A search for the best select_by on validation. See docs/searches.md.
+# A search for the best select_by on validation. See docs/experiments.md.
 _target_: treeprune.training.sweeps.search.search
 n_trials: 20
 n_jobs: 1  # the trials that the launcher gets at a time

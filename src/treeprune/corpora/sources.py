@@ -239,12 +239,19 @@ class Custom(Source):
 
 @dataclass(frozen=True, kw_only=True)
 class CustomForTesting(Custom):
-    """A file of the user's own that names no splits is a test set as a whole."""
+    """A file of the user's own that names at most one split is a test set as a whole."""
 
     needed_splits = ("test",)
 
+    def title(self, annotator: int) -> str:
+        """Files called test.jsonl are told apart by their folders."""
+        name = super().title(annotator)
+        if not self._is_folder and splits.split_of_file(self._location):
+            name = f"{self._location.resolve().parent.name}/{name}"
+        return f"{name}, annotator {annotator}" if annotator > 1 else name
+
     def split(self, path: Path, rows: Sequence[Row]) -> list[str]:
-        names_splits = self._is_folder or any(row.split for row in rows)
+        names_splits = self._is_folder or len({row.split for row in rows}) > 1
         return super().split(path, rows) if names_splits else ["test"] * len(rows)
 
 

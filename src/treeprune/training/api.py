@@ -1,7 +1,7 @@
 """`treeprune train` and `treeprune evaluate` as functions."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -19,8 +19,7 @@ def train(*overrides: str) -> Any:
     over the seeds. A sweep ("-m") returns a list of results, or raises once all its jobs have
     ended if one failed.
     """
-    for wrong in [own for own in overrides if not isinstance(own, str)]:
-        raise InputError(f'train takes strings such as "seeds=3", not {wrong!r}.')
+    _check_strings(overrides)
     with _own_hydra():
         outcome = run_command(overrides)
     if outcome.failures:
@@ -38,8 +37,14 @@ def evaluate(run: str | os.PathLike[str], *overrides: str) -> RunResult:
     """Do what `treeprune evaluate` does, and return the result as `train` would."""
     from treeprune.training.evaluating import evaluate_run
 
+    _check_strings(overrides)
     with _own_hydra():
         return read_result(evaluate_run(os.fspath(run), overrides))
+
+
+def _check_strings(overrides: Sequence[object]) -> None:
+    for wrong in [own for own in overrides if not isinstance(own, str)]:
+        raise InputError(f'Give each override as a string, such as "annotator=2", not {wrong!r}.')
 
 
 @contextmanager

@@ -8,21 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from treeprune.corpora.corpus import Corpus
-from treeprune.corpora.sources import Custom, CustomForTesting
+from treeprune.corpora.sources import Custom, CustomForTesting, Source
 from treeprune.errors import InputError, unknown_name
 from treeprune.evaluation.metrics import find_metrics
-from treeprune.files.devices import find_device
 from treeprune.files.locations import file_checksum, fingerprint
+from treeprune.files.records import read_records
 from treeprune.keys import choose, make
 from treeprune.models.storage import load_model, locate_model, read_opening
 from treeprune.registry import CORPORA, METRICS
-from treeprune.runs.claim import Inputs, check_folder, claimed
+from treeprune.runs.claim import Inputs, check_folder, claimed, write_config
 from treeprune.runs.folder import (
     CONFIG,
+    REFERENCES,
     Run,
     SeedResult,
     criterion,
     is_finished,
+    read_config,
     read_run,
     seed_folder,
 )
@@ -31,6 +33,7 @@ from treeprune.training.config.composing import Composer, parse_overrides, resol
 from treeprune.training.config.settings import CorpusSettings, parse_corpus_settings
 from treeprune.training.corpora import read_corpus
 from treeprune.training.families.testing import Tester
+from treeprune.training.lightning.processes import Hardware
 
 log = logging.getLogger(__name__)
 _OF_THE_CORPUS = ("corpus", "annotator", "parser", "folds", "fold")
@@ -54,6 +57,8 @@ def evaluate_run(name: str, overrides: Sequence[str]) -> Path:
         kinds = ("documents", "sentences") if read_opening(first) else ("sentences", "documents")
         raise InputError("{} learnt from {}, and this corpus holds {}.".format(name, *kinds))
 
+    (hardware := Hardware(settings.device)).check()
+    device = "cuda" if hardware.uses_gpu() else "cpu"
     config, inputs = _identity(name, run, settings, corpus)
     checksums = {"models": lambda: fingerprint(list(map(file_checksum, models.values())))}
     digest = fingerprint([configuration(config), checksums["models"]()])[:6]
@@ -63,12 +68,14 @@ def evaluate_run(name: str, overrides: Sequence[str]) -> Path:
         raise InputError(f"{folder} is the run itself. Choose another output_dir.")
     check_folder(folder, config)
     tester = Tester(folder, corpus, find_metrics(config["metrics"]))
-    device = find_device(settings.device)
     data = {"checksum": corpus.checksum, "parser": corpus.parser}
     with claimed(
         folder, config, Inputs(data, checksums | {"trees": lambda: corpus.trees_checksum})
     ):
         if is_finished(folder):
+            # A label changes no result, so a finished evaluation may take a new one.
+            if read_config(folder).get("label") != config["label"]:
+                write_config(folder, config)
             log.info("%s is finished already.", folder.name)
             return folder
         earlier = {own.seed: own for own in run.seeds} if run else {}
@@ -116,23 +123,29 @@ def _settings(run: Run | None, overrides: Sequence[str]) -> CorpusSettings:
 
 
 def _read(settings: CorpusSettings, run: Run | None) -> Corpus:
+    def read(source: Source, parser: str, annotator: int = settings.annotator) -> Corpus:
+        cut: dict[str, Any] = {"folds": settings.folds, "fold": settings.fold}
+        return read_corpus(source, annotator=annotator, parser=parser, also_train_on=(), **cut)
+
+    def is_what_the_run_split(source: Custom) -> bool:
+        """The run's own file is known by its content, wherever it now lies, or by its path."""
+        if not (run and run.corpus.sentences["train"] and run.config["corpus"]["name"] == "custom"):
+            return False
+        if source.path == run.config["corpus"]["path"]:
+            return True
+        tested = {row.fields["text"] for row in read_records(run.path / REFERENCES)}
+        whole = read(CustomForTesting(**asdict(source)), "none", 1)
+        rows = [*whole.train, *whole.validation, *whole.test]
+        has_the_test_set = tested <= {" ".join(row.source) for row in rows}
+        return has_the_test_set and len(rows) >= sum(run.corpus.sentences.values())
+
     source = make(CORPORA, choose(CORPORA, settings.corpus))
-    is_own_file = run and settings.corpus.get("path") == run.config["corpus"].get("path")
-    if (
-        type(source) is Custom
-        and not settings.folds
-        and not (is_own_file and run and run.corpus.sentences["train"])
-    ):
+    if type(source) is Custom and not settings.folds and not is_what_the_run_split(source):
         source = CustomForTesting(**asdict(source))
-    corpus = read_corpus(
-        source,
-        annotator=settings.annotator,
-        parser=settings.parser,
-        also_train_on=(),
-        folds=settings.folds,
-        fold=settings.fold,
-    )
-    if run and settings.corpus == run.config["corpus"]:
+    corpus = read(source, settings.parser)
+    if not corpus.train:
+        log.info("All %d rows of %s are the test set.", len(corpus.test), corpus.title)
+    if run and (settings.corpus == run.config["corpus"] or corpus.checksum == run.data_checksum):
         before = run.config.get("folds"), run.config.get("fold", 0)
         if before != (settings.folds, settings.fold):
             log.warning("warning: with other folds, the model may have trained on the test set.")
