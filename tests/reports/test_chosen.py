@@ -179,12 +179,14 @@ def test_shares_and_other_test_sets_get_tables_and_stay_out_of_the_papers(varied
     assert [key for key in tables["results"].columns if "trained_on" in key] == ["trained_on"]
 
 
-def test_a_lone_test_file_leaves_validation_blank_and_cannot_be_chosen_by(varied):
+def test_a_lone_test_file_leaves_validation_blank_and_cannot_be_chosen_by(varied, tmp_path):
     assert "Test samples" in run_overview([varied / "packaged"])
     (results, *_) = report_tables([varied / "lone", varied / "packaged"])
     assert not any("validation_t" in row for row in results.rows)
+    for size in (8, 9):
+        write_run(tmp_path / str(size), [replace(seed_result(0), validation={})], memory_size=size)
     with pytest.raises(InputError, match="no validation results"):
-        make_table(varied, rows="annotator", where={"corpus": "mine"})
+        make_table(tmp_path, rows="annotator")
 
 
 def test_the_command_gives_what_the_function_does(grid, tmp_path, treeprune):

@@ -17,8 +17,8 @@ from treeprune.reports.entries import (
     Names,
     check_keys,
     check_metrics,
+    data_keys,
     line_keys,
-    partition,
     read_entries,
 )
 
@@ -63,9 +63,8 @@ def make_plot(
     apart = line_keys(entries, key) if lines is None else check_keys(lines, entries)
     if key in apart:
         raise InputError(f'"{key}" is the key of both the axis and the lines. Choose one.')
-    # Scores on different test sets must never be rivals for one point.
-    if len(partition(entries, [key, *apart, "corpus"])) > len(partition(entries, [key, *apart])):
-        apart = ["corpus", *apart]
+    # Different test sets or training data must never be rivals for one point.
+    apart = [*data_keys(entries, [key, *apart]), *apart]
     figure = draw_curves(entries, key, lines=apart, metrics=chosen)
     if file:
         suffix, picture = file.suffix.lower(), io.BytesIO()

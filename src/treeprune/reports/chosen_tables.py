@@ -18,7 +18,7 @@ from treeprune.reports.entries import (
     folder_list,
     partition,
     read_entries,
-    telling_keys,
+    varying_keys,
 )
 from treeprune.reports.formats import as_csv, as_json, as_markdown_table, as_text, format_of
 from treeprune.reports.latex import as_latex_float
@@ -27,6 +27,23 @@ from treeprune.reports.report import report_tables
 from treeprune.reports.table import Table
 
 _PAPERS_NUMBER = re.compile(r"^(Table [IV]+|Figure \d+)\. ")
+_NEEDS_SENTENCES = "it needs a run on sentences, trained on the whole of its own corpus"
+_WHY_EMPTY = {
+    "comparison": "it needs two runs, as in treeprune report DIR --compare A B",
+    "baseline": "it needs a run to test against, as in treeprune report DIR --baseline RUN",
+    "headlines": "no run is on documents",
+    "nodes": "no run is of a kernel system",
+    "results": "all the runs are on documents, and are in the table headlines",
+    "learning_curve": "no configuration was trained at more than one train_share",
+    "train_by_test": "it needs two test sets, and a model that treeprune evaluate tested on "
+    "another corpus",
+    "left_out": "no run failed, is unfinished or is unreadable",
+    "intervals": "no run on sentences has predictions that can be read",
+    "table_2": f"{_NEEDS_SENTENCES}, of the paper's td_tree_lstm with the binary head",
+    "table_3": f"{_NEEDS_SENTENCES}, of the paper's td_tree_lstm with the vectorial head",
+    **dict.fromkeys(["table_1", "table_4", "table_5", "figure_7"], _NEEDS_SENTENCES),
+    **dict.fromkeys(["table_6", "table_7"], f"{_NEEDS_SENTENCES}, with an imperfect compression"),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -129,8 +146,14 @@ def pick_table(
     """Take one of a report's tables out of it."""
     named = {table.name: table for table in tables}
     if name not in named:
+        if name in _WHY_EMPTY:
+            raise InputError(f'The table "{name}" is empty: {_WHY_EMPTY[name]}.')
         raise unknown_name("table", name, named)
-    table = replace(with_bold_by_corpus(named[name]), title=caption or named[name].title)
+    table = with_bold_by_corpus(named[name])
+    if caption:
+        # These titles say what was compared, which nothing else in the table does.
+        kept = f"{table.title}. " * (name in ("comparison", "baseline"))
+        table = replace(table, title=caption, note=kept + table.note)
     return PaperTable(table, label or f"tab:{name}")
 
 
@@ -139,4 +162,4 @@ def _default_rows(entries: Sequence[Entry], columns: Sequence[str]) -> list[str]
     is_labelled = "label" not in columns and all(entry.keys["label"] for entry in entries)
     if is_labelled and len(partition(entries, ["corpus", "label", *columns])) == len(entries):
         return ["label"]
-    return telling_keys(entries, given=columns)
+    return varying_keys(entries, given=columns)

@@ -79,6 +79,7 @@ def comparison_table(first: Group, second: Group) -> Table:
     """
     is_one_configuration = len(pool([*first.runs, *second.runs])) == 1
     if is_one_configuration:
+        _check_same_fold(first, second)
         first, second = _with_own_seeds(first, second)
     a, b = score_group(first), score_group(second)
     _check_same_test(a, b)
@@ -103,6 +104,8 @@ def comparison_table(first: Group, second: Group) -> Table:
         f"A: {_with_seeds(names[0], a)}. B: {_with_seeds(names[1], b)}"
     )
     note = f"{_paired(len(differences))} {_coverage(str(units), [a, b])}"
+    if _paths(first) == _paths(second) and first.parts.keys() == second.parts.keys():
+        note = f"A and B are the same results, so every difference is 0. {note}"
     return Table("comparison", title, ["metric", "a", "b", "difference", "covers"], rows, note)
 
 
@@ -137,12 +140,30 @@ def baseline_table(group: Group, tests: Sequence[SharedTest]) -> Table:
     )
 
 
+def _check_same_fold(first: Group, second: Group) -> None:
+    if not (isinstance(first, _NamedGroup) and isinstance(second, _NamedGroup)):
+        return
+    a, b = (group.named.config.get("fold", 0) for group in (first, second))
+    if a != b:
+        raise InputError(
+            f"{first.named.path} and {second.named.path} are folds {a} and {b} of one "
+            "cross-validation, so their test rows differ. Name a fold of each of two "
+            "configurations, and all their folds are compared."
+        )
+
+
+def _paths(group: Group) -> set[Path]:
+    return {run.path.resolve() for run in group.runs}
+
+
 def _with_own_seeds(first: Group, second: Group) -> tuple[Group, Group]:
     """Narrow two sides of one configuration to seeds that they do not share, if there are any."""
     ours, theirs = _named_seeds(first), _named_seeds(second)
     if ours == theirs or not (ours and theirs):
-        if first.runs == second.runs:
+        if _paths(first) == _paths(second):
             log.warning("warning: the two runs are one configuration, so every difference is 0.")
+        else:
+            log.warning("warning: the two runs are one configuration, with a seed on both sides.")
         return first, second
     if shared := ours & theirs:
         if len(ours) > len(theirs):

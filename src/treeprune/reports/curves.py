@@ -24,8 +24,8 @@ from treeprune.reports.entries import (
     seeds_note,
 )
 from treeprune.reports.pictures import with_true_type
-from treeprune.reports.pivot import baselines_beside, key_text
-from treeprune.reports.table import Measure, TableCell, heading, one_line
+from treeprune.reports.pivot import baselines_beside, place_names
+from treeprune.reports.table import Measure, TableCell, heading, one_line, rounded
 
 # Okabe and Ito's colours, with a wine red for their yellow; shapes tell them apart in print.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#777777")
@@ -61,7 +61,7 @@ def draw_curves(
             "the lines' keys, or none, with --lines (in Python, lines=), or fix some with --where."
         )
     chosen = [{x: choose(own) for (x,), own in line.items()} for line in crowds.values()]
-    names = [", ".join(map(key_text, lines, place)) for place in crowds]
+    names = place_names(lines, crowds)
     labels = [{entry.keys["label"] for entry in points.values()} for points in chosen]
     if all(len(own) == 1 for own in labels) and len(set().union(*labels) - {None}) == len(names):
         names = [str(own.pop()) for own in labels]
@@ -147,7 +147,7 @@ def _draw_baselines(axes: Axes, entries: Sequence[Entry], metric: str) -> dict[s
 def _label_axes(axes: Axes, key: str, metric: str, values: Sequence[TableCell]) -> None:
     numbers = [value for value in values if isinstance(value, int | float)]
     if not _are_numbers(values):
-        texts = [one_line(str(value)) for value in values]
+        texts = [one_line(str(value)) for value in rounded(values)]
         slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if len("".join(texts)) > 24 else {}
         axes.set_xticks(range(len(values)), texts, parse_math=False, **slant)
         axes.set_xlim(-0.5, len(values) - 0.5)

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from treeprune.errors import InputError
-from treeprune.reports.entries import Entry, check_metrics, line_keys, partition, telling_keys
+from treeprune.reports.entries import (
+    Entry,
+    check_metrics,
+    data_keys,
+    line_keys,
+    partition,
+    telling_keys,
+)
 from treeprune.reports.names import differing_keys
 from treeprune.reports.pictures import picture_files
 from treeprune.reports.pivot import pivot_table
@@ -14,7 +21,7 @@ from treeprune.reports.table import Picture, Table
 log = logging.getLogger(__name__)
 
 _SHARE = "train_share"
-_OF_THE_TEST_SET = ("corpus", "annotator", "parser", "trained_on", "label")
+_OF_THE_TEST_SET = ("corpus", "annotator", "parser", "folds", "trained_on", "label")
 _CURVE = Picture("learning_curve", "Learning curve")
 
 
@@ -37,8 +44,9 @@ def draw_learning_curve(entries: Sequence[Entry]) -> dict[str, bytes]:
     lines = line_keys(swept, _SHARE)
     while len(partition(swept, lines)) > MOST_LINES:
         lines.pop()
-    if len(partition(swept, [*lines, "corpus"])) > len(partition(swept, lines)):
-        log.warning("warning: there are too many test sets for one learning curve. Use --plot.")
+    mixes_test_sets = len(partition(swept, [*lines, "corpus"])) > len(partition(swept, lines))
+    if mixes_test_sets or data_keys(swept, [*lines, _SHARE]):
+        log.warning("warning: there are too many data sets for one learning curve. Use --plot.")
         return {}
     figure = draw_curves(swept, _SHARE, lines=lines, metrics=_metrics(swept))
     return picture_files(figure, _CURVE.stem)
@@ -50,12 +58,9 @@ def train_by_test_tables(entries: Sequence[Entry]) -> list[Table]:
         return []
     differing = differing_keys([entry.group for entry in entries])
     keys = [key for key in differing if key.split(".")[0] not in _OF_THE_TEST_SET]
-    systems = [
-        own
-        for own in partition(entries, ["trained_on", *keys]).values()
-        if any("trained_on" in entry.group.settings for entry in own)
-    ]
-    tested = [entry for own in systems for entry in own]
+    moved = {_origin(entry, keys) for entry in entries if "trained_on" in entry.group.settings}
+    tested = [_named_by_folds(entry) for entry in entries if _origin(entry, keys) in moved]
+    systems = partition(tested, ["trained_on", *keys]).values()
     if len(partition(tested, ["corpus"])) < 2:
         return []
     # One entry stands for each row, less what only its test set has.
@@ -66,6 +71,20 @@ def train_by_test_tables(entries: Sequence[Entry]) -> list[Table]:
     shown = ["trained_on", *dict.fromkeys(["model", *telling_keys(rows)])]
     title = "Test results by training corpus (rows) and test set (columns)"
     return _tables(tested, "train_by_test", title, rows=shown, columns=["corpus"])
+
+
+def _origin(entry: Entry, keys: Sequence[str]) -> tuple[object, ...]:
+    """Return what a training run, or all its folds, shares with the evaluations of its models."""
+    run = entry.group.runs[0]
+    source = run.config.get("trained_on") or run.config
+    return run.trained_on, source.get("folds"), entry.place(keys)
+
+
+def _named_by_folds(entry: Entry) -> Entry:
+    """Pooled folds are several models, so they get a row beside those of each fold's model."""
+    if "trained_on" in entry.group.settings or not entry.keys.get("folds"):
+        return entry
+    return replace(entry, keys=entry.keys | {"trained_on": entry.group.title})
 
 
 def _on_curves(entries: Sequence[Entry]) -> list[Entry]:

@@ -33,6 +33,8 @@ Place = tuple[TableCell, ...]
 
 ABSENT = "-"
 """The value shown for a key that a configuration lacks."""
+_TRAINING_DATA = ("trained_on", "train_share", "also_train_on", "start_from")
+_OF_THE_CORPUS = ("corpus", "annotator", "folds", "trained_on")
 _DEFAULT_METRICS = ("accuracy", "f1", "compression_rate", "f1_at_gold_length")
 
 
@@ -156,6 +158,29 @@ def telling_keys(entries: Sequence[Entry], *, given: Sequence[str] = ()) -> list
     return keys[len(given) :]
 
 
+def varying_keys(entries: Sequence[Entry], *, given: Sequence[str] = ()) -> list[str]:
+    """Return every key that differs where the given ones do not, even if another follows it.
+
+    Keys that only say which corpus it is are left to `corpus`.
+    """
+    found = set(telling_keys(entries, given=given))
+    for own in partition(entries, given).values():
+        found |= {key for key in _with_several_values(own) if not _is_of_the_corpus(key)}
+    for own in partition(entries, [*given, "corpus"]).values():
+        found |= _with_several_values(own)
+    order = ["corpus", *LEADING_SETTINGS, *(key for entry in entries for key in entry.keys)]
+    return [key for key in dict.fromkeys(order) if key in found and key != "label"]
+
+
+def data_keys(entries: Sequence[Entry], given: Sequence[str]) -> list[str]:
+    """Return the keys to add, so that no place mixes test sets or training data."""
+    keys = list(given)
+    for key in ("corpus", *_TRAINING_DATA):
+        if any(key in _with_several_values(own) for own in partition(entries, keys).values()):
+            keys.append(key)
+    return keys[len(given) :]
+
+
 def line_keys(entries: Sequence[Entry], key: str) -> list[str]:
     """Return the keys that need a line for each value, in a plot against `key`."""
     if not all(isinstance(entry.keys.get(key), int | float) for entry in entries):
@@ -177,8 +202,15 @@ def choose(candidates: Sequence[Entry]) -> Entry:
     """Return the best on validation of the configurations that fall in one place."""
     if len(candidates) == 1:
         return candidates[0]
+    sources = {(entry.group.runs[0].inputs or {}).get("training data") for entry in candidates}
+    if len(sources - {None}) > 1:
+        raise InputError(
+            f"{len(candidates)} configurations on {candidates[0].corpus.name} fall in one place, "
+            "and were trained on different data of one name. Label them and add the key label, "
+            "or give fewer folders."
+        )
     if not all(entry.group.seeds[0].validation for entry in candidates):
-        keys = telling_keys(candidates)
+        keys = varying_keys(candidates)
         raise InputError(
             f"{len(candidates)} configurations on {candidates[0].corpus.name} fall in one place, "
             "and have no validation results to choose by. "
@@ -193,7 +225,7 @@ def choice_note(places: Iterable[Sequence[Entry]], unit: str) -> str:
     crowded = [own for own in places if len(own) > 1]
     if not crowded:
         return ""
-    keys = dict.fromkeys(key for own in crowded for key in telling_keys(own))
+    keys = dict.fromkeys(key for own in crowded for key in varying_keys(own))
     criteria = [{criterion(entry.group.runs[0].config) for entry in own} for own in crowded]
     by = " or ".join(sorted({min(own) if len(own) == 1 else "t" for own in criteria}))
     return (
@@ -208,6 +240,18 @@ def seeds_note(entries: Iterable[Entry], spread: str) -> str:
         return "One seed each."
     number = max(counts) if min(counts) == max(counts) else f"{min(counts)} to {max(counts)}"
     return f"{spread} over {number} seeds."
+
+
+def _with_several_values(entries: Sequence[Entry]) -> set[str]:
+    values: dict[str, set[TableCell]] = {}
+    for entry in entries:
+        for key, value in entry.keys.items():
+            values.setdefault(key, set()).add(setting_cell(value))
+    return {key for key, own in values.items() if len(own) > 1}
+
+
+def _is_of_the_corpus(key: str) -> bool:
+    return key.split(".")[0] in _OF_THE_CORPUS
 
 
 def _named(by_split: Mapping[str, TableRow]) -> TableRow:

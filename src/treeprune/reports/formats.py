@@ -15,18 +15,18 @@ from rich.text import Text
 
 from treeprune.errors import unknown_name
 from treeprune.evaluation.significance import Estimate
-from treeprune.reports.table import Measure, Table, TableCell, one_line
+from treeprune.reports.table import Measure, RoundedName, Table, TableCell, one_line
 
 TEXT_WIDTH = 100
-_SUFFIXES = {".txt": "text", ".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
+SUFFIXES = {".txt": "text", ".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
 
 def format_of(file: Path) -> str:
     """Return the format that a file's suffix names."""
-    if file.suffix.lower() not in _SUFFIXES:
-        raise unknown_name("suffix for a table", file.suffix, _SUFFIXES)
-    return _SUFFIXES[file.suffix.lower()]
+    if file.suffix.lower() not in SUFFIXES:
+        raise unknown_name("suffix for a table", file.suffix, SUFFIXES)
+    return SUFFIXES[file.suffix.lower()]
 
 
 def as_text(tables: Sequence[Table], *, width: int | None = None) -> str:
@@ -143,7 +143,7 @@ def _csv_fields(column: str, cell: TableCell) -> dict[str, object]:
     if isinstance(cell, Estimate):
         parts = _estimate_fields(cell)
         return {column: parts.pop("mean")} | {f"{column}_{name}": parts[name] for name in parts}
-    return {column: cell}
+    return {column: cell.exact if isinstance(cell, RoundedName) else cell}
 
 
 def _estimate_fields(cell: Estimate) -> dict[str, object]:
@@ -158,4 +158,6 @@ def _no_formula(text: str) -> str:
 def _json_value(cell: TableCell) -> object:
     if isinstance(cell, Estimate):
         return _estimate_fields(cell)
+    if isinstance(cell, RoundedName):
+        return cell.exact
     return {"mean": cell.mean, "std": cell.std} if isinstance(cell, Measure) else cell

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from math import ceil
 
 from treeprune.errors import InputError
 from treeprune.reports.table import Table, heading, one_line
@@ -30,6 +31,7 @@ _ESCAPES = str.maketrans(
     }
 )
 _LIGATURE = re.compile(r"([-',])(?=\1)")
+_NARROW = re.compile(r"[0-9a-ln-vx-z .,:;_/()\[\]'-]")
 _ALWAYS_PRINTABLE = re.compile("[\x00-\x7f][\u0300-\u0327]?|[\u0370-\u1dff\u2e80-\U0010ffff]+")
 """Plain or accented Latin letters, and the scripts that get a stand-in in any encoding."""
 _PREAMBLE = r"""\documentclass{article}
@@ -38,6 +40,11 @@ _PREAMBLE = r"""\documentclass{article}
 \ifPDFTeX\IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}\fi
 \setlength{\parindent}{0pt}\setlength{\LTleft}{0pt}
 """
+_LINE_WIDTH = 759
+"""The preamble's line width, in points."""
+_COLUMN_GAP = 12
+_LINES_A_PAGE = 34
+_SHRINK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 _PICTURE = (
     r"\IfFileExists{FILE}"
     r"{\includegraphics[width=0.7\linewidth,height=0.9\textheight,keepaspectratio]{FILE}}{}"
@@ -69,14 +76,7 @@ def as_latex_float(table: Table, label: str) -> str:
         [
             f"\\caption{{{_escape(f'{title} {table.note}'.strip())}}}",
             f"\\label{{{label}}}\\smallskip",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            f"\\begin{{tabular}}{{{layout}}}",
-            r"\toprule",
-            *_head(table),
-            r"\midrule",
-            *_body(table),
-            r"\bottomrule",
-            r"\end{tabular}}",
+            *_shrinking(table, layout, _body(table)),
         ]
     )
     return (
@@ -86,28 +86,66 @@ def as_latex_float(table: Table, label: str) -> str:
 
 
 def _table(table: Table) -> str:
-    layout = "".join(_column(table, column) for column in table.columns)
-    lines = [
-        f"\\subsection*{{{_escape(table.title)}}}",
-        f"\\begin{{longtable}}{{{layout}}}",
-        r"\toprule",
-        *_head(table),
-        r"\midrule\endhead",
-        *_body(table),
-        r"\bottomrule",
-        r"\end{longtable}",
-        _escape(table.note),
-    ]
+    """A longtable cannot shrink, so one that may be too wide is set a page at a time."""
+    cells = table.printed_rows()
+    widths = [_column_width(table, cells, index) for index in range(len(table.columns))]
+    layout = "".join(
+        f">{{\\raggedright\\arraybackslash}}p{{{width}pt}}"
+        if _wraps(table, column)
+        else "lr"[table.holds_figures(column)]
+        for column, width in zip(table.columns, widths, strict=True)
+    )
+    lines, body = [f"\\subsection*{{{_escape(table.title)}}}"], _body(table)
+    if sum(widths) + _COLUMN_GAP * len(widths) <= _LINE_WIDTH:
+        lines += [f"\\begin{{longtable}}{{{layout}}}", r"\toprule", *_head(table)]
+        lines += [r"\midrule\endhead", *body, r"\bottomrule", r"\end{longtable}"]
+    else:
+        for page in _pages(cells, widths):
+            lines += [*_shrinking(table, layout, body[page]), r"\par\medskip"]
+    lines.append(_escape(table.note))
     if table.picture:
         lines += ["", _PICTURE.replace("FILE", f"{table.picture.stem}.pdf")]
     return "\n".join(lines)
 
 
-def _column(table: Table, column: str) -> str:
-    if table.holds_prose(column):
+def _shrinking(table: Table, layout: str, body: Sequence[str]) -> list[str]:
+    top = [_SHRINK, f"\\begin{{tabular}}{{{layout}}}", r"\toprule", *_head(table), r"\midrule"]
+    return [*top, *body, r"\bottomrule", r"\end{tabular}}"]
+
+
+def _pages(cells: Sequence[Sequence[str]], widths: Sequence[int]) -> Iterator[slice]:
+    """Part the rows into runs that each fit the height of a page."""
+    start, used = 0, 0
+    for number, row in enumerate(cells):
+        height = max(1, *(ceil(_width(c) / w) for c, w in zip(row, widths, strict=True)))
+        if used and used + height > _LINES_A_PAGE:
+            yield slice(start, number)
+            start, used = number, 0
+        used += height
+    yield slice(start, None)
+
+
+def _wraps(table: Table, column: str) -> bool:
+    return table.holds_prose(column) and not table.holds_figures(column)
+
+
+def _column_width(table: Table, cells: Sequence[Sequence[str]], index: int) -> int:
+    """Return a width in points that is enough for a column, and its part of a shared heading."""
+    column = table.columns[index]
+    above, name = table.spans.get(column, ("", column))
+    texts = [heading(name), *(row[index] for row in cells)]
+    if _wraps(table, column):
         share = 0.55 if column == table.columns[-1] else 0.2
-        return f">{{\\raggedright\\arraybackslash}}p{{{share}\\linewidth}}"
-    return "r" if table.holds_figures(column) else "l"
+        return ceil(max(share * _LINE_WIDTH, *map(_width, " ".join(texts).split())))
+    sharing = sum(own == above for own, _ in table.spans.values()) or 1
+    return ceil(max(1, _width(above) / sharing, *map(_width, texts)))
+
+
+def _width(text: str) -> float:
+    """Overestimate a text's width in points. A character beyond Latin may get a stand-in."""
+    return sum(
+        50 if letter >= "\u0370" else 5.4 if _NARROW.match(letter) else 10 for letter in text
+    )
 
 
 def _head(table: Table) -> list[str]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from treeprune.reports.table import TableCell
+from treeprune.reports.table import RoundedName, TableCell, rounded_rows
 from treeprune.runs.groups import Group
 
 LEADING_SETTINGS = ("label", "model", "model.encoder", "head", "memory_size")
@@ -106,19 +106,25 @@ def short_names(groups: Sequence[Group]) -> list[str]:
     for stem, group in zip(stems, groups, strict=True):
         alike.setdefault(stem, []).append(shown_settings(group))
     keys = {stem: _telling_keys(rows) for stem, rows in alike.items()}
-    names = []
-    for stem, row in zip(stems, map(setting_values, groups), strict=True):
-        parts = [
-            f"{_short_key(key, keys[stem])}={setting_cell(row[key])}"
-            for key in keys[stem]
-            if key in row
-        ]
-        names.append(", ".join([stem, *parts]))
+
+    def name_of(stem: str, cells: Mapping[str, TableCell]) -> str:
+        parts = (f"{_short_key(key, keys[stem])}={cell}" for key, cell in cells.items())
+        return ", ".join([stem, *parts])
+
+    exact = [
+        {key: setting_cell(row[key]) for key in keys[stem] if key in row}
+        for stem, row in zip(stems, map(setting_values, groups), strict=True)
+    ]
+    names = list(map(name_of, stems, rounded_rows(exact, _keys(exact))))
     # Equal settings make two groups only if the data changed between them.
     uses = Counter(names)
-    return [
-        name if uses[name] == 1 else f"{name} ({group.checksum[:8]})"
+    ends = [
+        "" if uses[name] == 1 else f" ({group.checksum[:8]})"
         for name, group in zip(names, groups, strict=True)
+    ]
+    return [
+        RoundedName(name + end, full + end)
+        for name, full, end in zip(names, map(name_of, stems, exact), ends, strict=True)
     ]
 
 

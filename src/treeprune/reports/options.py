@@ -7,7 +7,7 @@ from pathlib import Path
 from treeprune.errors import InputError
 from treeprune.files.writing import write_text
 from treeprune.reports.chosen_tables import make_table, pick_table
-from treeprune.reports.formats import format_of
+from treeprune.reports.formats import SUFFIXES, format_of
 from treeprune.reports.report import report_tables, write_report
 
 log = logging.getLogger(__name__)
@@ -41,6 +41,8 @@ def answer_options(
     given = {name for name, value in locals().items() if value is not None} - {"folder", "output"}
     _check_options(given)
     values = _values(where or ())
+    if table is None and given & {"compare", "baseline"} and given & {"caption", "label"}:
+        table = "comparison" if compare else "baseline"
     if plot is not None:
         from treeprune.reports.chosen_plots import make_plot  # matplotlib is slow to import.
 
@@ -68,6 +70,8 @@ def answer_options(
     if output is None:
         return page
     write_text(output, page)
+    if (named := SUFFIXES.get(output.suffix.lower(), format)) != format:
+        log.warning("warning: %s holds %s, though its suffix says %s.", output, format, named)
     log.info("Wrote %s", output)
     return ""
 
@@ -75,6 +79,10 @@ def answer_options(
 def _check_options(given: set[str]) -> None:
     if "lines" in given and "plot" not in given:
         raise InputError("--lines is for a plot. Add --plot KEY.")
+    if {"compare", "baseline"} <= given and given & {"caption", "label"} and "table" not in given:
+        raise InputError(
+            "A caption or label is for one table. Add --table comparison or --table baseline."
+        )
     if not any(given <= taken for taken in _TAKES.values()):
         kind = next(
             (f"--{own}" for own in ("plot", "table") if own in given), "a table of your own"

@@ -1,6 +1,6 @@
 """Lay configurations out in a table, by the values of some keys."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from treeprune.reports.bold import has_best, with_bold
@@ -11,11 +11,12 @@ from treeprune.reports.entries import (
     baseline_metrics,
     choice_note,
     choose,
+    data_keys,
     partition,
     seeds_note,
 )
 from treeprune.reports.results import BASELINE_NAMES
-from treeprune.reports.table import Table, TableRow
+from treeprune.reports.table import Table, TableRow, rounded_rows
 
 _NAMED_BY_VALUE = ("corpus", "label", "model", "head")
 
@@ -45,6 +46,7 @@ def pivot_table(
         rows = ["corpus", *rows]
     if not {*rows} - {"corpus"} and "model" not in columns:
         rows = [*rows, "model"]
+    rows = [*rows, *data_keys(entries, [*rows, *columns])]
     lines: list[_Line] = []
     crowds, shown = [], []
     for place, own in partition(entries, rows).items():
@@ -60,8 +62,9 @@ def pivot_table(
     if rows and rows[0] == "corpus":
         lines.sort(key=lambda line: str(line[0]["corpus"]))
 
-    spans = {place: ", ".join(map(key_text, columns, place)) for place in across}
-    names = {(p, m): f"{spans[p]}/{m}" if columns else m for p in across for m in metrics}
+    spans = dict(zip(across, place_names(columns, across), strict=True))
+    exact = {place: ", ".join(map(key_text, columns, place)) for place in across}
+    names = {(p, m): f"{exact[p]}/{m}" if columns else m for p in across for m in metrics}
     filled: list[TableRow] = []
     contests: dict[tuple[int, str], Hashable] = {}
     for number, (keys, cells) in enumerate(lines):
@@ -91,6 +94,12 @@ def pivot_table(
 def key_text(key: str, value: object) -> str:
     """Name a key's value, with the key unless the value speaks for itself."""
     return str(value) if key in _NAMED_BY_VALUE else f"{key}={value}"
+
+
+def place_names(keys: Sequence[str], places: Iterable[Place]) -> list[str]:
+    """Name each place for a heading or a legend, with its numbers rounded."""
+    rows = rounded_rows((dict(zip(keys, place, strict=True)) for place in places), keys)
+    return [", ".join(key_text(key, row[key]) for key in keys) for row in rows]
 
 
 def baselines_beside(metrics: Sequence[str]) -> list[str]:

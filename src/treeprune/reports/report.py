@@ -41,7 +41,7 @@ from treeprune.reports.results import (
     test_columns,
 )
 from treeprune.reports.scores import score_corpora
-from treeprune.reports.table import Table, TableRow
+from treeprune.reports.table import Table, TableRow, rounded_rows
 from treeprune.runs.discovery import find_run_folders, read_runs
 from treeprune.runs.groups import Group, pool
 
@@ -192,7 +192,7 @@ def _overview(corpus: CorpusGroups, keys: Sequence[str], *, note: str) -> Table:
     """The settings share one column, which wraps, so that any sweep fits a terminal."""
     heading = ", ".join(keys)
     rows: list[TableRow] = []
-    for row in result_rows(corpus, keys):
+    for row in rounded_rows(result_rows(corpus, keys), keys):
         # A dash holds the place of a key that a configuration lacks. Baselines have only a name.
         values = [row.get(key, "-") for key in keys] if "seeds" in row else [row["model"]]
         rows.append(row | {heading: ", ".join(map(str, values))})

@@ -1,6 +1,6 @@
 """A table of a report, before it takes any format."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,6 +18,17 @@ class Measure:
     def __str__(self) -> str:
         deviation = "" if self.std is None else f"±{self.std:.{self.digits}f}"
         return f"{self.mean:.{self.digits}f}{deviation}"
+
+
+class RoundedName(str):
+    """A name has its numbers rounded for people, and keeps an exact form for CSV and JSON."""
+
+    exact: str
+
+    def __new__(cls, text: str, exact: str | None = None) -> "RoundedName":
+        name = super().__new__(cls, text)
+        name.exact = text if exact is None else exact
+        return name
 
 
 class Picture(NamedTuple):
@@ -82,11 +93,37 @@ class Table:
     def printed_rows(self) -> list[list[str]]:
         """The cells as people read them. Rows leave the corpus blank until it changes."""
         printed, above = [], None
-        for row in self.rows:
+        for row in rounded_rows(self.rows, self.columns):
             shown = {**row, "corpus": ""} if row.get("corpus") == above else row
             printed.append([one_line(str(shown.get(column, ""))) for column in self.columns])
             above = row.get("corpus")
         return printed
+
+
+def rounded(values: Iterable[TableCell]) -> list[TableCell]:
+    """Round the floats to three significant digits, or to as many more as keep them apart."""
+    cells = list(values)
+    numbers = {cell for cell in cells if isinstance(cell, int | float)}
+    for digits in range(3, 17):
+        short = [_round(cell, digits) if isinstance(cell, float) else cell for cell in cells]
+        if len({cell for cell in short if isinstance(cell, int | float)}) >= len(numbers):
+            return short
+    return cells
+
+
+def rounded_rows(rows: Iterable[Mapping[str, TableCell]], keys: Iterable[str]) -> list[TableRow]:
+    """Copy the rows, with each of these keys' values rounded as a set."""
+    copies = [dict(row) for row in rows]
+    for key in keys:
+        own = [row for row in copies if key in row]
+        for row, cell in zip(own, rounded(row[key] for row in own), strict=True):
+            row[key] = cell
+    return copies
+
+
+def _round(number: float, digits: int) -> float:
+    """Digits before the point are all kept."""
+    return float(f"{number:.{max(digits, len(f'{abs(number):.0f}'))}g}")
 
 
 def heading(column: str) -> str:
