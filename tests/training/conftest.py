@@ -1,12 +1,15 @@
 import json
 import sys
+from functools import cache
 
 import pytest
 from example_documents import write_articles, write_gum
 from example_plugins import PLUGINS, forget_plugins
 
 from treeprune import registry
+from treeprune.corpora.sources import Demo
 from treeprune.files.locations import packaged
+from treeprune.training import corpora
 from treeprune.training.command import run_command
 from treeprune.training.lightning.checkpoint import Resumable
 
@@ -15,15 +18,27 @@ SMALL = ["memory_size=8", "trainer.max_epochs=3", "embedding.epochs=2"]
 
 @pytest.fixture
 def small():
-    return SMALL
+    """A share of the demo's training sentences is enough wherever learning is not the point."""
+    return [*SMALL, "train_share=0.3"]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def demo_read_once():
+    """The packaged corpus never changes, and hundreds of runs would each read it."""
+    load, demo = corpora.load_corpus, cache(corpora.load_corpus)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            corpora, "load_corpus", lambda s, **keys: (demo if type(s) is Demo else load)(s, **keys)
+        )
+        yield
 
 
 @pytest.fixture
-def train(tmp_path, monkeypatch):
+def train(tmp_path, monkeypatch, small):
     """`treeprune train` on small settings, in this process and in an empty folder."""
     monkeypatch.chdir(tmp_path)
 
-    def run(*arguments, small=SMALL):
+    def run(*arguments, small=small):
         return run_command([*small, "logger=none", *map(str, arguments)])
 
     return run

@@ -52,7 +52,7 @@ def test_a_run_learns(stand_in_corpora, train, options):
 
 def test_a_system_learns_from_other_corpora(stand_in_corpora, train):
     small = ["model.points=100", "model.search_points=100", "model.beam=1"]
-    (folder,) = train("experiment=headlines_paper", "parser=auto", *small).folders
+    (folder,) = train("experiment=headlines_paper", "parser=auto", "train_share=1", *small).folders
     learnt_from = {(row["level"], row["corpus"]) for row in read_run(folder).seeds[0].nodes}
     assert learnt_from == {("syntax", "Google"), ("discourse", "GUM")}
 

@@ -76,7 +76,9 @@ def test_a_run_on_documents_scores_the_headlines_that_its_users_get(articles, tr
     rewrite(articles / "test.jsonl", text=held_out, summaries=["Zebras graze quietly"])
     rewrite(articles / "train.jsonl", text=held_out + "Okapis okapis.")
     (articles / "headlines.txt").write_text("Zebras graze quietly!\nYaks meet yaks\n")
-    (folder,) = train("corpus=articles", f"corpus.path={articles}", f"model={model}").folders
+    (folder,) = train(
+        "corpus=articles", f"corpus.path={articles}", f"model={model}", "train_share=1"
+    ).folders
     run, rows = (
         read_run(folder),
         [record.fields for record in read_records(articles / "test.jsonl")],
@@ -104,7 +106,9 @@ def test_a_run_on_documents_scores_the_headlines_that_its_users_get(articles, tr
 @pytest.mark.parametrize("model", ["noisy_channel", "tree_kernel"])
 def test_a_system_learns_to_compress_sentences(train, model):
     small = ["model.search_points=150", "model.points=1200"] * (model == "tree_kernel")
-    (folder,) = train(f"model={model}", "model.beam=2", "logger=csv", *small).folders
+    (folder,) = train(
+        f"model={model}", "model.beam=2", "train_share=1", "logger=csv", *small
+    ).folders
     run = read_run(folder)
     (seed,) = run.seeds
     assert (

@@ -87,7 +87,7 @@ def test_a_packaged_model_is_tested_on_a_whole_file_that_names_no_splits(treepru
 
 def test_the_runs_own_file_keeps_its_split_after_a_move(train, tmp_path):
     write_rows(tmp_path / "old.jsonl", [{**row, "split": None} for row in DEMO[:30]])
-    (folder,) = train("corpus=custom", "corpus.path=old.jsonl", "trainer.max_epochs=1").folders
+    (folder,) = train("corpus=custom", "corpus.path=old.jsonl", "train_share=1").folders
     (tmp_path / "old.jsonl").rename(tmp_path / "new.jsonl")
     for label in ("first", "second"):
         again = api.evaluate(folder, "corpus.path=new.jsonl", f"label={label}", "output_dir=again")
@@ -115,7 +115,7 @@ def test_folds_test_each_sentence_once_and_keep_documents_whole(tmp_path, has_do
 
 
 def test_a_folds_language_model_never_reads_its_test_articles(stand_in_corpora, train):
-    options = ["corpus=wikinews", "model=noisy_channel", "model.beam=1", "folds=2"]
+    options = ["corpus=wikinews", "model=noisy_channel", "model.beam=1", "folds=2", "train_share=1"]
     (folder,) = train(*options).folders
     known = load_model(folder / "seed_0/model").system.language.headlines.probabilities
     held_out = [row.fields["headlines"][0] for row in read_records(folder / "references.jsonl")]

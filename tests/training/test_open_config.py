@@ -29,7 +29,7 @@ def logged(folder, name):
     ],
 )
 def test_a_schedule_sets_the_rate(train, options, shares):
-    monitor = ["logger=csv", "callbacks=learning_rate_monitor", "optimizer=sgd"]
+    monitor = ["logger=csv", "callbacks=learning_rate_monitor", "optimizer=sgd", "batch_size=9"]
     (folder,) = train(*options, *monitor, "optimizer.learning_rate=1").folders
     assert logged(folder, "lr-SGD") == pytest.approx(shares, abs=0.03)
 

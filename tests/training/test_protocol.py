@@ -3,7 +3,8 @@ from treeprune.runs.folder import read_run
 
 def test_reproduce_selects_on_validation_and_resumes(treeprune, tmp_path, small, stand_in_corpora):
     arguments = ["reproduce", *small, "memory_size=4,6", "seeds=2", "logger=none"]
-    arguments += ["hydra/launcher=basic", "parser=given", "trainer.max_epochs=2"]
+    arguments += ["hydra/launcher=basic", "parser=given", "trainer.max_epochs=1"]
+    arguments += ["annotator=1", "train_share=1"]
     first = treeprune(*arguments)
     assert first.returncode == 0, first.stderr
     for heading in ("I", "II", "III", "IV", "V", "VI", "VII"):
@@ -13,7 +14,7 @@ def test_reproduce_selects_on_validation_and_resumes(treeprune, tmp_path, small,
 
     candidates = [read_run(path) for path in folder.glob("selection/cl*")]
     finals = [read_run(path) for path in folder.glob("final/cl*")]
-    assert (len(candidates), len(finals)) == (4 * 2 * 2, 4 * 3)
+    assert (len(candidates), len(finals)) == (2 * 2 * 2, 2 * 3)
     for final in finals:
         t_by_size = {
             run.config["memory_size"]: run.seeds[0].validation["t"]

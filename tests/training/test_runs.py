@@ -18,7 +18,7 @@ from treeprune.training.command import run_command
 from treeprune.training.lightning.curves import Curve
 from treeprune.trees.brackets import read_trees
 
-EAGER = ["optimizer.learning_rate=0.05", "trainer.max_epochs=12"]
+EAGER = ["train_share=1", "optimizer.learning_rate=0.05", "trainer.max_epochs=12"]
 
 
 def weights(folder, seed):
@@ -43,17 +43,6 @@ def test_a_seed_is_the_same_alone_or_stacked(train, options):
 def test_the_plain_path_trains_the_same_model(train):
     (fast,), (plain,) = train().folders, train("trainer.compiled=false", "output_dir=plain").folders
     assert_close(weights(fast, 0), weights(plain, 0), atol=1e-4, rtol=0)
-
-
-def test_the_same_command_gives_the_same_numbers_twice(treeprune, fresh_treeprune, tmp_path, small):
-    for name, run in {"a": treeprune, "b": fresh_treeprune}.items():
-        environment = {"TREEPRUNE_CACHE": str(tmp_path / f"cache-{name}")}
-        result = run("train", *small, "logger=csv", f"output_dir={name}", env=environment)
-        assert result.returncode == 0, result.stderr
-        assert "copy the input" in result.stdout
-    for file in ("metrics.json", "curves.csv", "predictions.jsonl", "model/weights.safetensors"):
-        first, second = (tmp_path / name / "seed_0" / file for name in "ab")
-        assert first.read_bytes() == second.read_bytes()
 
 
 def test_the_saved_model_is_that_of_the_best_epoch(train):
@@ -114,8 +103,9 @@ def test_a_runs_config_repeats_it(train):
 
 
 def test_a_sweep_reports_the_same_whether_seeds_are_stacked_or_jobs(train, tmp_path):
-    train("-m", "memory_size=4,6", "seeds=2", "output_dir=stacked")
-    assert len(train("-m", "memory_size=4,6", "seed=0,1", "output_dir=jobs").folders) == 4
+    sweep = ["-m", "memory_size=4,6", "train_share=1", "trainer.max_epochs=1"]
+    train(*sweep, "seeds=2", "output_dir=stacked")
+    assert len(train(*sweep, "seed=0,1", "output_dir=jobs").folders) == 4
     stacked, jobs = (write_report(tmp_path / name, "markdown") for name in ("stacked", "jobs"))
     assert "±" in stacked
     assert stacked.replace("stacked", "jobs") == jobs

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import pytest
 import torch
+import wandb
 from offline_wandb import assert_one_group_with_the_averages_of
 from safetensors.torch import load_file
 from torch.testing import assert_close
@@ -69,11 +70,12 @@ def test_a_ddp_job_trains_what_one_process_does_while_its_sibling_is_killed(
     train, plugins, watched, tmp_path
 ):
     # This size leaves a last batch of one sentence in training.
-    options = ["batch_size=23", "seeds=10", "head=focal", "callbacks=learning_rate_monitor"]
+    options = ["batch_size=89", "seeds=10", "head=focal", "callbacks=learning_rate_monitor"]
     options += ["scheduler=plateau", "trainer.gradient_clip_val=0.1", "trainer.max_epochs=2"]
     options += ["model=lstm", "embedding.learn_tags=true"]
+    (alone,) = train(*options, "logger=csv").folders
     # This starts W&B's service here, and names its socket in the environment.
-    (alone,) = train(*options, "logger=wandb").folders
+    wandb.setup().ensure_service()
     assert "WANDB_SERVICE" in os.environ
     sweep = ["-m", "hydra/launcher=submitit_local", "trainer=ddp_cpu", "memory_size=1,8", watched]
     (failure,) = train(*options, *sweep, "logger=wandb", "output_dir=ddp").failures
@@ -166,13 +168,19 @@ def test_a_step_leaves_no_tensor_behind_on_the_cpu(model, tiny_encoder):
 def test_a_killed_run_goes_on_to_the_same_result_in_the_same_group(
     train, treeprune, tmp_path, small
 ):
-    options = [*small, "trainer.max_epochs=8", "seeds=2", "patience=4", "model.dropout=0.1"]
+    options = [*small, "trainer.max_epochs=12", "seeds=2", "patience=9", "model.dropout=0.1"]
     arguments = [*options, "logger=wandb", "output_dir=killed"]
-    with subprocess.Popen([*COMMAND, *arguments], cwd=tmp_path, stderr=subprocess.PIPE) as process:
+    # With a cache of its own, this also shows that two processes train the same word vectors.
+    environment = os.environ | {"TREEPRUNE_CACHE": str(tmp_path / "cache")}
+    command = [*COMMAND, *arguments]
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE
+    ) as process:
         wait_for(lambda: list(tmp_path.glob("killed/checkpoint*")), process)
         process.kill()
     result = treeprune("train", *arguments)
     assert "Going on after epoch" in result.stderr
+    assert "copy the input" in result.stdout
     (whole,) = train(*options).folders
     for file in ("predictions.jsonl", "metrics.json", "model/weights.safetensors"):
         for seed in ("seed_0", "seed_1"):

@@ -19,7 +19,7 @@ from treeprune.cli import (
     score,
     train,
 )
-from treeprune.files.messages import show_messages
+from treeprune.files.process import collect_garbage_seldom, show_messages
 from treeprune.registry import load_plugins
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -49,8 +49,7 @@ def _root(
 
 def main() -> None:
     show_messages()
-    # Importing PyTorch makes a million objects, and collecting among them takes a third as long.
-    gc.set_threshold(100_000, 50)
+    collect_garbage_seldom()
     try:
         load_plugins()
         app(prog_name="treeprune")

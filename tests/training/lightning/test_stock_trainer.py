@@ -2,15 +2,14 @@
 
 import csv
 import inspect
-import json
 import shutil
-import subprocess
 import sys
 from statistics import fmean
 
 import pytest
 import pytorch_lightning as pl
 import torch
+from lightning_fabric.plugins.environments.lightning import find_free_network_port
 from pytorch_lightning.callbacks import EarlyStopping, ModelCheckpoint
 from pytorch_lightning.loggers import CSVLogger
 from torch.testing import assert_close
@@ -32,7 +31,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def data():
-    return TreeDataModule("demo", batch_size=64)
+    return TreeDataModule(train_share=0.3, batch_size=16)
 
 
 def small(model="td_tree_lstm", **options):
@@ -81,7 +80,7 @@ def test_every_argument_has_the_configs_default():
 
 
 def test_a_stock_trainer_gives_what_the_command_does(train):
-    (folder,) = train("seeds=2", "patience=1", "trainer.max_epochs=5").folders
+    (folder,) = train("train_share=1", "seeds=2", "patience=1", "trainer.max_epochs=5").folders
     module, data, own = (
         small(seeds=2),
         TreeDataModule(),
@@ -166,7 +165,7 @@ def test_accumulation_steps_on_the_mean_of_its_batches_gradients(data):
     options = {"optimizer": "sgd", "learning_rate": 0.1, "weight_decay": 0.0}
     limits = {"max_epochs": 1, "limit_train_batches": 2, "accumulate_grad_batches": 2}
     module, start = fitted(small(**options), data, **limits), small(**options)
-    start.build(fresh := TreeDataModule("demo", batch_size=64))
+    start.build(fresh := TreeDataModule(train_share=0.3, batch_size=16))
     for batch in list(fresh.train_dataloader())[:2]:
         keep = torch.tensor([stays for row in batch.examples for stays in row.keep]).float()
         torch.nn.functional.binary_cross_entropy_with_logits(start(batch)[0, :, 0], keep).backward()
@@ -206,29 +205,19 @@ def test_a_plateau_is_pytorchs_own_for_each_seed_of_a_stack(data):
         assert_close(weights(alone, 0), weights(stack, seed), atol=1e-3, rtol=0)
 
 
-SCRIPT = """
-import json, sys
-import pytorch_lightning as pl
-from treeprune import CompressionModule, TreeDataModule
-vectors = {"name": "word2vec", "epochs": 2, "learn_tags": True}
-module = CompressionModule("lstm", memory_size=8, seeds=2, embedding=vectors)
-data = TreeDataModule(batch_size=43)
-trainer = pl.Trainer(max_epochs=2, accelerator="cpu", devices=2, strategy="ddp_fork", logger=False)
-trainer.fit(module, data)
-module.save("model", seed=1)
-json.dump(trainer.test(module, data), open("scores.json", "w"))
-"""
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
-def test_ddp_trains_what_one_process_does_though_a_parameter_is_unused(tmp_path):
-    subprocess.run([sys.executable, "-c", SCRIPT], check=True, capture_output=True)
-    data = TreeDataModule(batch_size=43)
-    module = fitted(small("lstm", seeds=2, embedding=VECTORS | {"learn_tags": True}), data)
-    (scores,) = trainer().test(module, data, verbose=False)
-    assert json.loads((tmp_path / "scores.json").read_text()) == [pytest.approx(scores, rel=1e-4)]
-    stored = {name: p[0] for name, p in load_model(tmp_path / "model").named_parameters()}
-    assert_close(stored, weights(module, 1), atol=1e-4, rtol=0)
+def test_ddp_trains_what_one_process_does_though_a_parameter_is_unused(monkeypatch):
+    monkeypatch.setenv("MASTER_PORT", str(find_free_network_port()))
+    # This size leaves a last batch of one sentence in validation.
+    data = TreeDataModule(train_share=0.3, batch_size=43)
+    outcomes = []
+    for options in ({}, {"devices": 2, "strategy": "ddp_fork"}):
+        module = small("lstm", seeds=2, embedding=VECTORS | {"learn_tags": True})
+        (own := trainer(max_epochs=2, **options)).fit(module, data)
+        outcomes.append((weights(module), *own.test(module, data, verbose=False)))
+    (alone, scores), (together, shared_scores) = outcomes
+    assert shared_scores == pytest.approx(scores, rel=1e-4)
+    assert_close(together, alone, atol=1e-4, rtol=0)
 
 
 def test_a_subclass_keeps_its_own_arguments_and_callbacks_find_the_network(data):

@@ -6,8 +6,6 @@ start them as torchrun would, and one code path serves our own processes, torchr
 
 import multiprocessing
 import os
-import signal
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -24,9 +22,9 @@ from pytorch_lightning.plugins.environments import (  # type: ignore[attr-define
 from pytorch_lightning.strategies import DDPStrategy
 from torch.multiprocessing.spawn import spawn
 
-from treeprune.errors import InputError, TreepruneError
-from treeprune.files.messages import show_messages
-from treeprune.registry import adopt_plugins, registered_plugins
+from treeprune.errors import InputError
+from treeprune.registry import registered_plugins
+from treeprune.training.lightning.rank import run_as_rank
 
 
 @dataclass(frozen=True)
@@ -127,7 +125,7 @@ def on_each_device(hardware: Hardware, work: Callable[[], None]) -> None:
     # cloudpickle can send classes that a script or a notebook defined. Plugins are loaded first.
     parcels = cloudpickle.dumps(registered_plugins()), cloudpickle.dumps(work)
     arguments = (parcels, count, find_free_network_port(), threads, errors)
-    processes = spawn(_as_rank, arguments, count, join=False)
+    processes = spawn(run_as_rank, arguments, count, join=False)
     try:
         while not processes.join():
             pass
@@ -138,22 +136,3 @@ def on_each_device(hardware: Hardware, work: Callable[[], None]) -> None:
     finally:
         for process in processes.processes:
             process.kill()
-
-
-def _as_rank(
-    rank: int, parcels: tuple[bytes, bytes], count: int, port: int, threads: int, errors: Any
-) -> None:
-    place = {"RANK": rank, "LOCAL_RANK": rank, "GROUP_RANK": 0, "WORLD_SIZE": count}
-    place |= {"LOCAL_WORLD_SIZE": count, "MASTER_PORT": port}
-    os.environ.update({name: str(n) for name, n in place.items()}, MASTER_ADDR="127.0.0.1")
-    torch.set_num_threads(threads)
-    # The parent ends its ranks, at Ctrl-C or when one fails, and their checkpoint is always whole.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    if rank == 0:
-        show_messages()
-    try:
-        adopt_plugins(cloudpickle.loads(parcels[0]))
-        cloudpickle.loads(parcels[1])()
-    except TreepruneError as error:
-        errors.put(error)
-        sys.exit(1)

@@ -1,6 +1,5 @@
 """What a launcher's job runs. This module imports little, so a worker starts in its own way."""
 
-import gc
 import itertools
 import logging
 import os
@@ -16,7 +15,7 @@ from filelock import FileLock, Timeout
 from omegaconf import DictConfig
 
 from treeprune.errors import InputError, TreepruneError
-from treeprune.files.messages import show_messages
+from treeprune.files.process import collect_garbage_seldom, show_messages
 from treeprune.registry import adopt_plugins, registered_plugins
 from treeprune.runs.claim import write_config
 from treeprune.runs.folder import CONFIG, is_finished, read_run, write_failure
@@ -51,8 +50,7 @@ class Worker:
     def settings(self, config: DictConfig) -> "Settings":
         if _this_process() != self.launched_by:
             show_messages()
-            # Importing PyTorch makes a million objects, and collecting among them is slow.
-            gc.set_threshold(100_000, 50)
+            collect_garbage_seldom()
             adopt_plugins(cloudpickle.loads(self.plugins))
         from treeprune.training.config.composing import to_settings
 

@@ -1,5 +1,6 @@
-"""Show the library's log to the user of a command."""
+"""Set up a process of our own: a command, or one of its workers."""
 
+import gc
 import logging
 
 
@@ -10,3 +11,8 @@ def show_messages() -> None:
         log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
+
+
+def collect_garbage_seldom() -> None:
+    """Importing PyTorch makes a million objects, and collecting among them adds a third."""
+    gc.set_threshold(100_000, 50)
