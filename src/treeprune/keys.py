@@ -139,7 +139,7 @@ def _field(
         elif isinstance(annotation, str):
             # Only this one is resolved: the others may name what only a type checker imports.
             annotation = eval(annotation, function.__globals__)
-        TypeAdapter(annotation)
+        create_model("Probe", key=(annotation, ...))
     except (NameError, PydanticSchemaGenerationError):
         # Without an annotation that can be checked, the default says what type a value has.
         annotation = {bool: bool, str: str, float: float, int: int | float}.get(type(default), Any)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from lightning_fabric.utilities.rank_zero import rank_zero_only
 from torch import Tensor
 from torch.func import functional_call
 
@@ -104,7 +105,8 @@ class StackedBuilder(Builder[Network]):
         }
         found = [name for name, is_there in obstacles.items() if is_there]
         if compiled and found and network.cells() and network.device.type == "cpu":
-            log.warning("The compiled path cannot serve %s, so the plain one is taken.", found[0])
+            say = rank_zero_only(log.warning)
+            say("The compiled path cannot serve %s, so the plain one is taken.", found[0])
         network.use_compiled_cells(compiled and not found)
 
     def outputs(
