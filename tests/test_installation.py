@@ -52,6 +52,8 @@ def installed(tmp_path_factory):
 def test_the_wheel_is_whole_and_the_readmes_commands_print_what_it_shows(installed, tmp_path):
     def run(program, *arguments):
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        # The new copy compiles its loops anew, and these few sentences need no optimised ones.
+        environment["NUMBA_OPT"] = "0"
         command = [installed / "venv/bin" / program, *arguments]
         result = subprocess.run(
             command, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8"

@@ -10,7 +10,7 @@ from treeprune.keys import default_keys
 from treeprune.registry import EMBEDDINGS, HEADS, MODELS
 from treeprune.runs.folder import read_run
 from treeprune.training.config.composing import Composer, resolved
-from treeprune.training.config.settings import own_section
+from treeprune.training.config.settings import own_section, parse_settings
 from treeprune.training.run import plan_own_section, plan_run
 
 OPTIONS = sorted(f"{path.parent.name}={path.stem}" for path in packaged("conf").glob("*/*.yaml"))
@@ -24,7 +24,7 @@ def test_every_option_and_experiment_is_a_run_that_can_start(option, tmp_path, m
     if family := own_section(config := resolved(composer.compose(arguments))):
         assert plan_own_section(family, config).folder.name == option.partition("=")[2]
         return
-    settings = composer.settings(arguments)
+    settings = parse_settings(config)
     assert plan_run(settings).folder.name == settings.run_name
     if settings.start_from not in (None, "parser", "packaged"):
         assert f"experiment={Path(settings.start_from).name}" in OPTIONS

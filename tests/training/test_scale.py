@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
+import submitit
 import torch
 import wandb
 from offline_wandb import assert_one_group_with_the_averages_of
@@ -67,8 +68,10 @@ def watched(tmp_path, monkeypatch):
 
 
 def test_a_ddp_job_trains_what_one_process_does_while_its_sibling_is_killed(
-    train, plugins, watched, tmp_path
+    train, plugins, watched, tmp_path, monkeypatch
 ):
+    # submitit would wait 15 seconds for a dead job's result to cross a network file system.
+    monkeypatch.setattr(submitit.Job, "_results_timeout_s", 0.5)
     # This size leaves a last batch of one sentence in training.
     options = ["batch_size=89", "seeds=10", "head=focal", "callbacks=learning_rate_monitor"]
     options += ["scheduler=plateau", "trainer.gradient_clip_val=0.1", "trainer.max_epochs=2"]

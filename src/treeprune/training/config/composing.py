@@ -80,9 +80,10 @@ class Composer:
         search = create_config_search_path(str(Path(folder or packaged("conf")).resolve()))
         if extra and not Path(extra).is_dir():
             raise InputError(f"--config-dir: there is no folder {extra}.")
-        store_plugin_options()
-        for own in [*([Path(extra).resolve()] if extra else []), *plugin_folders()]:
-            # Hydra wants its schemas last, where a plugin's own YAML file goes before its defaults.
+        folders = [*([Path(extra).resolve()] if extra else []), *plugin_folders()]
+        store_plugin_options(folders)
+        for own in folders:
+            # Hydra wants its schemas last.
             search.prepend("user", f"file://{own}", anchor=SearchPathQuery(provider="schema"))
         self.hydra = Hydra.create_main_hydra2("treeprune", search)
         self.name = name or "config"

@@ -1,6 +1,7 @@
 """Give each plugin an option in its config group, so that it needs no YAML file."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from hydra.core.config_store import ConfigStore
@@ -9,14 +10,15 @@ from treeprune.keys import default_keys
 from treeprune.registry import REGISTRIES, registered_plugins
 
 
-def store_plugin_options() -> None:
+def store_plugin_options(folders: Sequence[Path]) -> None:
+    """Store each plugin's defaults as its option, unless one of the folders has its YAML file."""
     for role, name, _ in registered_plugins():
-        if role == "metric":
-            node: dict[str, object] = {name: default_keys(REGISTRIES[role], name)}
-            ConfigStore.instance().store(name, node, group="metrics")
-        elif role not in ("kind", "family"):
-            node = {"name": name, **default_keys(REGISTRIES[role], name)}
-            ConfigStore.instance().store(name, node, group=role)
+        group = "metrics" if role == "metric" else role
+        has_file = any((folder / group / f"{name}.yaml").is_file() for folder in folders)
+        if role not in ("kind", "family") and not has_file:
+            keys = default_keys(REGISTRIES[role], name)
+            node = {name: keys} if role == "metric" else {"name": name, **keys}
+            ConfigStore.instance().store(name, node, group=group)
 
 
 def plugin_folders() -> list[Path]:

@@ -47,11 +47,13 @@ def search(
     keys = parse_section(SearchKeys, given, "sweeper")
     declared = [f"{key}={value}" for key, value in (keys.params or {}).items() if value is not None]
     fixed, space = _split(parse_overrides([*declared, *overrides]))
+    planned: dict[tuple[str, ...], Job] = {}
 
     def job_of(values: Mapping[str, Any]) -> Job:
-        own = [f"{key}={values[key]}" for key in space]
-        (job,) = plan(composer, [[*fixed, *own]], varied=[key.lstrip("+") for key in space])
-        return job
+        if (own := tuple(f"{key}={values[key]}" for key in space)) not in planned:
+            varied = [key.lstrip("+") for key in space]
+            (planned[own],) = plan(composer, [[*fixed, *own]], varied=varied)
+        return planned[own]
 
     # Both ends of the space are checked before any work starts.
     corners = [job_of({key: _ends(own)[end] for key, own in space.items()}) for end in (0, -1)]
