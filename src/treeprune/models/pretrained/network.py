@@ -7,7 +7,6 @@ from typing import Self
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from treeprune.files.hub import BaseModel
 from treeprune.models.neural.two_way import TwoWayPass, WholeForest, build_whole_forest
@@ -123,10 +122,6 @@ class PretrainedNetwork(Scorer):
         states = states[batch.places[0], batch.places[1]]
         logits: Tensor = self.head(states)[None]
         return logits + self.tree(batch.forest, states) if self.tree else logits
-
-    def losses(self, batch: SubwordBatch, outputs: Tensor, keep: Tensor) -> Tensor:
-        targets = keep[None].to(outputs.dtype)
-        return binary_cross_entropy_with_logits(outputs[..., 0], targets, reduction="none")
 
     def read(self, batch: SubwordBatch, outputs: Tensor) -> Iterator[list[Prediction]]:
         scores = iter(outputs[0, :, 0].sigmoid().tolist())
