@@ -10,10 +10,11 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import accumulate, groupby, pairwise
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from treeprune.compression import layout
 from treeprune.compression.result import Compression, at_other_lengths
+from treeprune.files.templates import html_templates
 
 # The scale runs from orange through grey to blue, which most colour-blind readers can tell apart.
 _LOW, _MIDDLE, _HIGH = (245, 158, 66), (233, 233, 230), (88, 166, 232)
@@ -54,13 +55,7 @@ def fragment(result: Compression) -> str:
 
 @cache
 def _templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("treeprune.compression"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = html_templates("treeprune.compression")
     environment.globals |= {"layout": layout, "colour": _colour}
     return environment
 

@@ -117,12 +117,17 @@ def trade_off(accuracy: float, compression_rate: float) -> float:
     return (max(accuracy, 0) / 100) ** 2 / (compression_rate / 100) if compression_rate else 0.0
 
 
+def shared_names(rows: Sequence[Mapping[str, float]]) -> list[str]:
+    """Name the metrics that every row has, in the first row's order."""
+    return [name for first in rows[:1] for name in first if all(name in row for row in rows)]
+
+
 def corpus_metrics(
     pairs: Sequence[Comparison], more: MetricFunctions | None = None
 ) -> dict[str, float]:
     """Average the metrics that every sentence has, and add t."""
     rows = [sentence_metrics(pair, more) for pair in pairs]
-    shared = [name for name in rows[0] if all(name in row for row in rows)]
+    shared = shared_names(rows)
     for name in [name for name in more or () if name not in shared]:
         if any(name in row for row in rows):
             raise InputError(f"The metric {name} returns None for some sentences. Score them all.")

@@ -19,7 +19,13 @@ from treeprune.evaluation.matching import (
     match_with_method,
     read_references,
 )
-from treeprune.evaluation.metrics import Comparison, find_metrics, sentence_metrics, trade_off
+from treeprune.evaluation.metrics import (
+    Comparison,
+    find_metrics,
+    sentence_metrics,
+    shared_names,
+    trade_off,
+)
 from treeprune.evaluation.rouge import HEADLINE_BYTES, ROUGE_NAMES, rouge_recall
 from treeprune.evaluation.significance import estimate_means
 from treeprune.evaluation.units import Units, find_units
@@ -197,18 +203,14 @@ def _reading(
 
 
 def _mean(rows: Sequence[Metrics]) -> Metrics:
-    return {name: fmean([row[name] for row in rows]) for name in _shared(rows)}
+    return {name: fmean([row[name] for row in rows]) for name in shared_names(rows)}
 
 
 def _best(rows: Sequence[Metrics]) -> Metrics:
     """Each metric takes its own best reference. A rate has no best, so it follows F1's."""
     closest = max(rows, key=lambda row: (row["f1"], row["gold_compression_rate"]))
-    best = {name: max(row[name] for row in rows) for name in _shared(rows)}
+    best = {name: max(row[name] for row in rows) for name in shared_names(rows)}
     return best | {"gold_compression_rate": closest["gold_compression_rate"]}
-
-
-def _shared(rows: Sequence[Metrics]) -> list[str]:
-    return [name for name in rows[0] if all(name in row for row in rows)]
 
 
 def _with_t(means: Metrics) -> Metrics:

@@ -6,6 +6,7 @@ from functools import cache
 from statistics import fmean
 from typing import Any
 
+from treeprune.evaluation.metrics import shared_names
 from treeprune.files.locations import packaged
 from treeprune.files.records import read_json
 from treeprune.reports.names import PAPER_MODEL, additions, competes, label
@@ -215,8 +216,7 @@ def _having(groups: Iterable[Group], key: str, value: object) -> list[Group]:
 
 
 def _mean(rows: Sequence[Metrics]) -> Metrics:
-    shared = [name for name in rows[0] if all(name in row for row in rows)]
-    return {name: fmean(row[name] for row in rows) for name in shared}
+    return {name: fmean(row[name] for row in rows) for name in shared_names(rows)}
 
 
 @cache

@@ -13,7 +13,7 @@ import yaml
 from pydantic import TypeAdapter, ValidationError
 
 from treeprune.errors import InputError, place
-from treeprune.evaluation.metrics import selection_key
+from treeprune.evaluation.metrics import selection_key, shared_names
 from treeprune.files.records import read_json
 from treeprune.files.text import read_text
 from treeprune.files.writing import write_json, write_jsonl
@@ -181,8 +181,7 @@ def is_finished(run: Path) -> bool:
 def spread(seeds: Sequence[SeedResult], split: str) -> Spread:
     """Return the mean and sample deviation of each metric that all seeds have (0 for one seed)."""
     rows: list[Metrics] = [getattr(result, split) for result in seeds]
-    shared = [name for name in rows[0] if all(name in row for row in rows)]
-    columns = {name: [row[name] for row in rows] for name in shared}
+    columns = {name: [row[name] for row in rows] for name in shared_names(rows)}
     return {
         name: {"mean": fmean(values), "std": stdev(values) if len(values) > 1 else 0.0}
         for name, values in columns.items()

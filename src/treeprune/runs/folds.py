@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from treeprune.evaluation.metrics import trade_off
+from treeprune.evaluation.metrics import shared_names, trade_off
 from treeprune.runs.folder import Baselines, CorpusFacts, Metrics, Run, SeedResult
 
 
@@ -48,8 +48,7 @@ def pooled_facts(folds: Sequence[CorpusFacts]) -> CorpusFacts:
 
 def _pooled(rows: Sequence[Metrics], runs: Sequence[Run], split: str) -> Metrics:
     sizes = [run.corpus.sentences[split] for run in runs]
-    shared = [name for name in rows[0] if all(name in row for row in rows)]
-    means = {name: fmean([row[name] for row in rows], sizes) for name in shared}
+    means = {name: fmean([row[name] for row in rows], sizes) for name in shared_names(rows)}
     if "t" in means:
         means["t"] = trade_off(means["accuracy"], means["compression_rate"])
     return means

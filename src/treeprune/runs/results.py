@@ -6,7 +6,15 @@ from typing import Any
 
 from treeprune.evaluation.metrics import selection_key
 from treeprune.files.records import read_json
-from treeprune.runs.folder import SCORES, Run, criterion, read_config, read_run, spread
+from treeprune.runs.folder import (
+    HELD_OUT_SPLITS,
+    SCORES,
+    Run,
+    criterion,
+    read_config,
+    read_run,
+    spread,
+)
 from treeprune.runs.identity import flattened
 
 
@@ -30,13 +38,13 @@ def read_result(folder: Path) -> RunResult:
         scores = read_json(folder / SCORES)
         validation, test = (
             {name: OverSeeds(value, 0.0) for name, value in flattened(scores[split]).items()}
-            for split in ("validation", "test")
+            for split in HELD_OUT_SPLITS
         )
     else:
         seeds = read_run(folder).seeds
         validation, test = (
             {name: OverSeeds(**own) for name, own in spread(seeds, split).items()}
-            for split in ("validation", "test")
+            for split in HELD_OUT_SPLITS
         )
     return RunResult(folder, validation, test, read_config(folder))
 

@@ -9,10 +9,11 @@ from functools import cache
 from itertools import accumulate
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 from numpy.typing import NDArray
 
 from treeprune.compression import layout
+from treeprune.files.templates import html_templates
 from treeprune.reports.error_analysis.breakdowns import (
     Breakdown,
     breakdowns,
@@ -55,13 +56,7 @@ def render(evidence: Evidence) -> str:
 
 @cache
 def _templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("treeprune.reports.error_analysis"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = html_templates("treeprune.reports.error_analysis")
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
 

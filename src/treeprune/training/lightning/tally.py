@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from treeprune.evaluation.metrics import Comparison, MetricFunctions, corpus_metrics
+from treeprune.evaluation.metrics import Comparison, MetricFunctions, corpus_metrics, shared_names
 
 
 class Tally:
@@ -61,7 +61,7 @@ def logged_values(
     split: str, results: Mapping[int, Mapping[str, float]], averaged: Sequence[Mapping[str, float]]
 ) -> dict[str, float]:
     """Name each seed's results seed_N/SPLIT/METRIC, and the means of `averaged` SPLIT/METRIC."""
-    names = [name for row in averaged[:1] for name in row if all(name in own for own in averaged)]
+    names = shared_names(averaged)
     values = {f"{split}/{name}": fmean(row[name] for row in averaged) for name in names}
     for seed, metrics in results.items():
         values |= {f"seed_{seed}/{split}/{name}": value for name, value in metrics.items()}
